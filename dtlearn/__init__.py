@@ -1,0 +1,1 @@
+"""Decision trees to read, run and learn from."""
