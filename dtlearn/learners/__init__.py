@@ -1,0 +1,1 @@
+"""The learners: each is a short recipe over the one growing loop."""

@@ -1,0 +1,1 @@
+"""Impurity, gain and error bounds: formulas on counts."""

@@ -1,0 +1,1 @@
+"""Attributes, tests and nodes, and how a row finds its way among them."""

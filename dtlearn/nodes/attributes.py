@@ -1,0 +1,61 @@
+"""Attributes: the columns of a table, as a tree knows them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import pandas as pd
+
+Kind = Literal["nominal", "number", "date", "duration"]
+
+MISSING = "(missing)"  # the extra nominal value when missing is a value of its own
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    """A column. Inside a tree each of its cells is a float, and NaN is a missing one.
+
+    A nominal value is its position in `values` (its code). A date is seconds since 1970 in UTC,
+    and a duration is seconds. With `missing_is_value`, a missing cell is the last of `values`,
+    or minus infinity, below every number.
+    """
+
+    name: Hashable
+    column: int  # its position among the tree's attributes; -1 for the target
+    kind: Kind = "number"
+    values: tuple[Any, ...] = ()
+    missing_is_value: bool = False
+
+    @property
+    def nominal(self) -> bool:
+        return self.kind == "nominal"
+
+    @cached_property
+    def codes(self) -> dict[Any, int]:
+        """The code of each value, under the value itself and under its spelling."""
+        by_spelling = {spelling(value): code for code, value in enumerate(self.values)}
+        return by_spelling | {value: code for code, value in enumerate(self.values)}
+
+    def code(self, value: Any) -> int | None:
+        """The code of a nominal value, or None for a value that training never saw."""
+        return self.codes.get(value, self.codes.get(spelling(value)))
+
+    def show(self, cell: float) -> str:
+        """A cell in the user's own terms."""
+        if self.kind == "nominal":
+            return str(self.values[int(cell)])
+        if self.kind == "date":
+            moment = pd.Timestamp(round(cell * 1e6), unit="us")
+            return str(moment).removesuffix(" 00:00:00")
+        if self.kind == "duration":
+            return str(pd.Timedelta(round(cell * 1e6), unit="us"))
+        return repr(float(cell) + 0.0).removesuffix(".0")
+
+
+def spelling(value: Any) -> str:
+    """The text under which True and "TRUE", or 3, 3.0 and "3", are the same value."""
+    text = str(value)
+    if text.upper() in ("TRUE", "FALSE"):
+        return text.upper()
+    return text if isinstance(value, str) else text.removesuffix(".0")

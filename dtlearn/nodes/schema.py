@@ -1,0 +1,39 @@
+"""What a tree's nodes need in order to be read: the names, and how answers are given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dtlearn.measures.costs import label_losses
+from dtlearn.nodes.attributes import Attribute
+from dtlearn.nodes.node import Node
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """The attributes, the target, and how the answers of several leaves are combined."""
+
+    attributes: tuple[Attribute, ...]
+    target: Attribute  # nominal when the tree classifies: its values are the classes
+    loss: tuple[tuple[float, ...], ...] | None = None  # labels have the least expected loss
+    own_labels: bool = False  # labels come from the user's function, so leaves vote with them
+
+    @property
+    def classes(self) -> tuple:
+        """The classes, in the order of a node's counts; empty in a regression tree."""
+        return self.target.values
+
+    def support(self, node: Node, proportions: Sequence[float]) -> Sequence[float]:
+        """How strongly a node speaks for each class.
+
+        A row that reaches several nodes gets the first class with the highest weighted support.
+        """
+        if self.own_labels:
+            return [float(position == node.label) for position in range(len(self.classes))]
+        if self.loss:
+            return [-total for total in label_losses(proportions, self.loss)]
+        return proportions
+
+
+def answering(node: Node, ancestors: Sequence[Node]) -> Node:
+    """The node whose rows answer for `node`: itself or, if it is empty, its nearest ancestor."""
+    return next(other for other in (node, *ancestors[::-1]) if other.weight > 0)
