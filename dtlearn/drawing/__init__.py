@@ -1,0 +1,1 @@
+"""Trees as pictures, as text and as code."""

@@ -1,0 +1,86 @@
+"""The pieces of an SVG document. Whatever a user wrote stays text."""
+
+import html
+import re
+from functools import lru_cache
+
+from dtlearn.drawing.fonts import FAMILY, advance
+from dtlearn.drawing.palette import INK, PAPER
+
+FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def legible(words: object) -> str:
+    """Text in which each character that XML forbids is spelled out, as in \\x00."""
+    return FORBIDDEN.sub(lambda found: ascii(found[0])[1:-1], str(words))
+
+
+def escape(words: object) -> str:
+    """Text made safe for SVG and HTML, between tags or in a quoted attribute."""
+    # Jupyter would typeset what lies between two dollar signs, and nbconvert may too.
+    return html.escape(legible(words)).replace("$", "&#36;")
+
+
+@lru_cache(maxsize=4096)
+def text_width(words: str, size: float = 12, bold: bool = False) -> float:
+    """The width of a line of text, in pixels."""
+    return size * sum(advance(character, bold) for character in legible(words))
+
+
+def px(length: float) -> str:
+    """A coordinate, to a tenth of a pixel."""
+    return f"{length:.1f}".removesuffix(".0")
+
+
+def element(tag: str, content: str = "", **attributes: object) -> str:
+    """An element around `content`, which is markup. `stroke_width=2` gives stroke-width="2"."""
+    written = "".join(
+        f' {name.rstrip("_").replace("_", "-")}="{_attribute(value)}"'
+        for name, value in attributes.items()
+        if value is not None
+    )
+    return f"<{tag}{written}>{content}</{tag}>" if content else f"<{tag}{written}/>"
+
+
+def _attribute(value: object) -> str:
+    return f"{round(value, 2) + 0.0:g}" if isinstance(value, float) else escape(value)
+
+
+def text(
+    x: float,
+    y: float,
+    words: object,
+    *,
+    size: float = 12,
+    anchor: str = "start",
+    fill: str = INK,
+    bold: bool = False,
+) -> str:
+    """A line of text whose baseline is at `y`; `anchor` is start, middle or end."""
+    style = f' text-anchor="{anchor}"' * (anchor != "start") + ' font-weight="bold"' * bold
+    place = f'x="{px(x)}" y="{px(y)}"'
+    return f'<text {place} font-size="{size:g}" fill="{fill}"{style}>{escape(words)}</text>'
+
+
+def rect(x: float, y: float, width: float, height: float, fill: str, more: str = "") -> str:
+    """A rectangle; `more` is the markup of further attributes."""
+    box = f'x="{px(x)}" y="{px(y)}" width="{px(width)}" height="{px(height)}"'
+    return f'<rect {box} fill="{fill}"{more and " "}{more}/>'
+
+
+def tooltip(words: object) -> str:
+    """The text that shows when the pointer rests on the enclosing element."""
+    return f"<title>{escape(words)}</title>"
+
+
+def svg(width: float, height: float, body: str, *, title: str = "", desc: str = "") -> str:
+    """A whole document. Its background is opaque, so that it reads in a dark theme."""
+    width_px, height_px = px(width), px(height)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width_px}" height="{height_px}" '
+        f'viewBox="0 0 {width_px} {height_px}" role="img" font-family="{FAMILY}" '
+        f'style="max-width:100%;height:auto">'
+        + (tooltip(title) if title else "")
+        + (f"<desc>{escape(desc)}</desc>" if desc else "")
+        + f"{rect(0, 0, width, height, PAPER)}{body}</svg>"
+    )

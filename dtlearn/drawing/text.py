@@ -1,0 +1,44 @@
+"""A tree as indented text, laid out as J48 prints one."""
+
+from dtlearn.drawing.wording import (
+    SPECK,
+    digits_apart,
+    errors,
+    hundredths,
+    model_names,
+    prediction,
+    summands,
+)
+from dtlearn.nodes.node import Node, leaves, places
+from dtlearn.nodes.schema import Schema
+
+INDENT = "|   "
+CONTROLS = {code: ascii(chr(code))[1:-1] for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}
+
+
+def to_text(root: Node, schema: Schema) -> str:
+    """A line for each branch, then the equations of a model tree."""
+    ends = leaves(root)
+    names = model_names(ends)
+    digits = digits_apart([leaf.label for leaf in ends], fewest=6)
+    lines = []
+    for place in places(root):
+        node, line = place.node, INDENT * (place.depth - 1) + place.condition()
+        if not node.children:
+            answer = names.get(node) or prediction(node, schema, digits)
+            line += f": {answer} ({tally(node)})"
+        if line:
+            lines.append(line)
+    for leaf, name in names.items():
+        assert leaf.model
+        intercept, *terms = summands(leaf.model, digits)
+        lines += ["", f"{name}: {schema.target.name} = {intercept}"]
+        lines += [f"    {term}" for term in terms]
+    # A line break or a terminal's escape code in a name is shown, not obeyed.
+    return "\n".join(line.translate(CONTROLS) for line in lines)
+
+
+def tally(leaf: Node) -> str:
+    """The rows that reach a leaf and, if there are any, its errors: 3.38/0.38."""
+    wrong = errors(leaf) if len(leaf.counts) else 0.0
+    return f"{hundredths(leaf.weight)}" + (f"/{hundredths(wrong)}" if wrong > SPECK else "")
