@@ -160,7 +160,7 @@ def _parse(
     if plain.places:
         with suppress(ValueError):  # a word further down, which the slower way will report
             cells = parse(plain).set_axis(lengths.index)
-            if plain.holds_for(cells):
+            if plain.holds_for(cells, lengths):
                 return cells, plain
     try:
         return parse(PlainNumbers()).set_axis(lengths.index), PlainNumbers()

@@ -25,8 +25,10 @@ class PlainNumbers:
     decimal: str | None = None
     markers: set[str] = field(default_factory=set)
 
-    def holds_for(self, cells: pd.DataFrame) -> bool:
-        """Whether no whole number turned out too long to be held exactly."""
+    def holds_for(self, cells: pd.DataFrame, lengths: pd.Series) -> bool:
+        """Whether nothing was lost: no digit of a long number, and no row made of `?` alone."""
+        if self.markers and (cells.isna().all(axis=1) & (lengths >= len(self.places))).any():
+            return False
         return not any((cells.iloc[:, place].abs() >= EXACT).any() for place in self.whole)
 
 

@@ -37,7 +37,10 @@ def decoded(content: bytes, encoding: str | None, notes: list[str]) -> str:
 
     found = encoding or chardet.detect(content, max_bytes=limits.MAX_BYTES)["encoding"]
     if found is None:
-        raise ValueError("This is not a CSV, TSV, Excel or ARFF file. If it is packed, unpack it.")
+        raise ValueError(
+            "This is not a CSV, TSV, Excel or ARFF file. If it is packed, unpack it; if it is "
+            f"text after all, name its encoding, as in {option('encoding', 'utf-8')}."
+        )
     try:
         text = content.decode(found)
     except LookupError:

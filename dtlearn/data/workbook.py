@@ -20,6 +20,7 @@ from dtlearn.data.layout import HEAD, Rows, data_rows, find_header, n_filled, na
 from dtlearn.data.options import Options, listed, option
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # of xlsx and ods, and of xls
+DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, KeyError, RuntimeError)
 EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 MERGED = re.compile(rb'<mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
@@ -36,13 +37,7 @@ def read_workbook(content: bytes, options: Options, notes: list[str]) -> Cells:
         sheet = _choose_sheet(book, sources, options.sheet)
         _check_formulas(sources.get(sheet.name, b""))
         rows = _filled_down(sheet, sources.get(sheet.name, b""))
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        ElementTree.ParseError,
-        zlib.error,
-        KeyError,
-    ) as error:
+    except (CalamineError, *DAMAGE) as error:
         raise ValueError(
             f"This is not a workbook that can be read ({error}). It may be damaged, locked with a "
             "password, or an archive that needs unpacking."

@@ -282,6 +282,10 @@ def test_the_end_of_a_long_file_counts(last, value):
     assert table["x"].iloc[-1] == value
 
 
+def test_a_row_of_unknowns_in_a_long_file_is_kept():
+    assert len(read("x,y\n?,?\n" + "1.25,3\n" * 20_000)) == 20_001
+
+
 def test_a_stray_word_in_a_long_file_is_reported_with_its_row():
     with pytest.raises(ValueError, match="Row 20002 has 'oops'"):
         read("x,y\n" + "1.25,a\n" * 20_000 + "oops,b\n")
