@@ -7,6 +7,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from dtlearn.drawing.fonts import font_file, needs_other_font
 from dtlearn.drawing.markup import escape
@@ -22,6 +23,13 @@ class Picture:
     def __repr__(self) -> str:
         # The checksum lets a test of a notebook's text notice any change in the drawing.
         return f"<Picture {zlib.crc32(self.svg.encode()):08x}: {self.alt}>"
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The width and height that the SVG's view box gives."""
+        _, root = next(ElementTree.iterparse(io.StringIO(self.svg), events=["start"]))
+        *_, width, height = root.attrib["viewBox"].split()
+        return float(width), float(height)
 
     def png(self, *, scale: float = 2) -> bytes:
         """The picture as a PNG file, with `scale` pixels to each of the SVG's."""

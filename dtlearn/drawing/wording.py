@@ -63,11 +63,11 @@ def term_input(term: Term) -> str:
     return f"[{attribute.name} {relation}]"
 
 
-def summands(model: Linear, digits: int = 4) -> list[str]:
+def summands(model: Linear, digits: int = 4, *, times: str = "*", minus: str = "-") -> list[str]:
     """The intercept, then each term with its sign."""
-    return [figure(model.intercept, digits)] + [
-        f"{'-' if term.coefficient < 0 else '+'} "
-        f"{figure(abs(term.coefficient), digits)} * {term_input(term)}"
+    return [figure(model.intercept, digits).replace("-", minus)] + [
+        f"{minus if term.coefficient < 0 else '+'} "
+        f"{figure(abs(term.coefficient), digits)} {times} {term_input(term)}"
         for term in model.terms
     ]
 

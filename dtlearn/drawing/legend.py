@@ -1,0 +1,109 @@
+"""The key below a tree: its colours, what its counts mean, and the equations of its leaves."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from dtlearn.drawing.markup import element, rect, text, text_width, tooltip
+from dtlearn.drawing.palette import INK, MUTED, class_colour, scale_colour
+from dtlearn.drawing.styles import Style
+from dtlearn.drawing.wording import count, figure, summands
+from dtlearn.drawing.wrapping import Room, flow, wrap, wrap_apart
+from dtlearn.nodes.node import Node
+
+SIZE, LINE = 11, 16
+MOST_CLASSES = 24
+SCALE_STEPS = 24
+Entry = tuple[float, str]  # a width, and markup that starts at the origin
+
+
+def key(style: Style, start: int, width: float, most_lines: int) -> list[str]:
+    """Lines of markup that name the colours."""
+    target = wrap(str(style.schema.target.name), Room(150, 1, SIZE, True))[0] + ":"
+    heading = tooltip(style.schema.target.name) + text(0, 0, target, size=SIZE, bold=True)
+    entries = swatches(style, start) if style.classes else [scale(style)]
+    lines, x = [element("g", heading)], text_width(target, SIZE, True) + 8
+    for i, (length, markup) in enumerate(entries):
+        last = len(lines) == most_lines
+        if (last and i < len(entries) - 1 and x + length + 70 > width) or i == MOST_CLASSES:
+            if x + 60 > width:
+                lines, x = [*lines, ""], 0
+            lines[-1] += text(x, 0, f"+{len(entries) - i} more", size=SIZE, fill=MUTED)
+            break
+        if x + length > width:
+            lines, x = [*lines, ""], 0
+        lines[-1] += element("g", markup, transform=f"translate({x:.1f})")
+        x += length + 12
+    return lines
+
+
+def swatches(style: Style, start: int) -> list[Entry]:
+    """A square of colour and a name for each class that occurs from `start` down."""
+    nodes = style.tree.nodes
+    labels = {nodes[number].label for number in style.tree.subtree(start)}
+    names = wrap_apart(style.classes, Room(190, 1, SIZE))
+    return [
+        (
+            14 + text_width(names[name][0], SIZE),
+            tooltip(name)
+            + rect(0, -9, 10, 10, class_colour(i), 'rx="2"')
+            + text(14, 0, names[name][0], size=SIZE),
+        )
+        for i, name in enumerate(style.classes)
+        if nodes[start].counts[i] > 0 or i in labels
+    ]
+
+
+def scale(style: Style) -> Entry:
+    """The colours from the lowest leaf to the highest."""
+    low, high = (figure(value, style.digits) for value in style.range)
+    left = text_width(low, SIZE) + 5
+    steps = "".join(
+        rect(left + 4 * i, -9, 4.5, 10, scale_colour(i, 0, SCALE_STEPS - 1))
+        for i in range(SCALE_STEPS)
+    )
+    right = left + 4 * SCALE_STEPS + 5
+    ends = text(0, 0, low, size=SIZE) + text(right, 0, high, size=SIZE)
+    return right + text_width(high, SIZE), steps + ends
+
+
+def caption(style: Style, start: int, width: float) -> list[str]:
+    """Lines of markup that say how to read the counts."""
+    if style.classes:
+        words = "Bars and counts show the training rows of each class."
+    elif style.models:
+        words = "Nodes show the mean of their training rows. [A condition] is 1 if true, else 0."
+    else:
+        words = "Each node shows the value it would predict and its training rows."
+    words += " Thicker branches carry more rows."
+    nodes = (style.tree.nodes[number] for number in style.tree.subtree(start))
+    amounts = chain.from_iterable(node.counts if style.classes else [node.weight] for node in nodes)
+    if fraction := next((count(n) for n in amounts if n % 1 and "." in count(n)), None):
+        words += (
+            f" A count such as {fraction} includes parts of rows: rows may have weights, and one"
+            " with a missing value may be divided among the branches."
+        )
+    lines = flow(words.split(), Room(width, 1, SIZE - 0.5))
+    return [text(0, 0, line, size=SIZE - 0.5, fill=MUTED) for line in lines]
+
+
+def equations(style: Style, nodes: Iterable[Node], width: float) -> list[str]:
+    """Lines of markup with the linear models of those nodes that are leaves."""
+    lines, indent = [], 46
+    room = Room(width - indent, 1, SIZE)
+    for node in nodes:
+        if node.model and node in style.models:
+            pieces = summands(node.model, max(4, style.digits), times="×", minus="−")
+            first, *others = flow((wrap(piece, room)[0] for piece in pieces), room)
+            name = text(0, 0, style.models[node], size=SIZE, fill=INK, bold=True)
+            lines.append(name + text(indent, 0, first, size=SIZE))
+            lines += [text(indent, 0, other, size=SIZE) for other in others]
+    return lines
+
+
+def block(lines: list[str], left: float, top: float) -> str:
+    """Lines of markup, one below another."""
+    return "".join(
+        element("g", line, class_="legend", transform=f"translate({left:.1f} {y:.1f})")
+        for i, line in enumerate(lines)
+        for y in [top + LINE * i + SIZE]
+    )

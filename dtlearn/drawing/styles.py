@@ -1,0 +1,195 @@
+"""What the card of each node says, in the full style and in the compact one."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from dtlearn.drawing.cards import Bar, Card, Line
+from dtlearn.drawing.folding import Numbered
+from dtlearn.drawing.markup import text_width
+from dtlearn.drawing.palette import (
+    EDGE,
+    INK,
+    MUTED,
+    PANEL,
+    PAPER,
+    class_colour,
+    ink_on,
+    scale_colour,
+    tint,
+)
+from dtlearn.drawing.wording import count, digits_apart, figure, model_names, plural
+from dtlearn.drawing.wrapping import Lines, Room, flow, wrap_apart
+from dtlearn.nodes.node import Node, leaves
+from dtlearn.nodes.schema import Schema
+from dtlearn.nodes.tests import Cut, Multiway, Subset, Test
+
+DECIMALS = 3  # of a threshold, unless it takes more to keep the rows apart
+SIGNS = {"<=": "≤ ", ">": "> ", "!=": "not ", "=": "", "is": ""}
+
+
+def value_range(root: Node) -> tuple[float, float]:
+    """The numbers that get the lightest and the darkest colour in a regression tree."""
+    values = [leaf.label for leaf in leaves(root)]
+    return min(values), max(values)
+
+
+class Style:
+    """The full style: each node shows its classes as a bar and as named counts."""
+
+    gap, band, stub, thickest = 8.0, 22.0, 5.0, 11.0  # between cards, levels; of branches
+    name_room, class_room = Room(124, 3, 12.5, True), Room(112, 2, 12.5, True)
+    branch_room, count_room = Room(84, 3, 11.5), Room(104, 1, 10.5)
+
+    def __init__(self, tree: Numbered, schema: Schema) -> None:
+        self.tree, self.schema = tree, schema
+        self.classes = [str(value) for value in schema.classes]
+        self.labels: dict[int, list[Lines]] = {}
+        ends = [node for node in tree.nodes if not node.children]
+        self.models = model_names(ends)
+        self.range = (0.0, 1.0) if self.classes else value_range(tree.nodes[0])
+        self.digits = digits_apart(self.range, fewest=3)
+
+    @cached_property
+    def names(self) -> dict[str, Lines]:
+        asked = (str(node.test.attribute.name) for node in self.tree.nodes if node.test)
+        return wrap_apart(dict.fromkeys(asked), self.name_room)
+
+    @cached_property
+    def headings(self) -> dict[str, Lines]:
+        return wrap_apart(self.classes, self.class_room)
+
+    @cached_property
+    def short_classes(self) -> dict[str, Lines]:
+        return wrap_apart(self.classes, self.count_room)
+
+    def colour(self, node: Node) -> str:
+        """The colour of what a node predicts."""
+        return class_colour(node.label) if self.classes else scale_colour(node.label, *self.range)
+
+    def bar(self, node: Node) -> Bar:
+        """A node's classes or, in a regression tree, the colour of its value."""
+        if not self.classes:
+            return [(1.0, self.colour(node))]
+        total = sum(node.counts)
+        return [(n / total, class_colour(i)) for i, n in enumerate(node.counts) if n > 0]
+
+    def answer(self, node: Node) -> Lines:
+        """What a node predicts as a leaf."""
+        if self.classes:
+            return self.headings[self.classes[node.label]]
+        return (self.models.get(node, "LM") if node.model else figure(node.label, self.digits),)
+
+    def question(self, node: Node) -> list[Line]:
+        """The attribute that a node tests."""
+        assert node.test
+        room = self.name_room
+        lines = self.names[str(node.test.attribute.name)]
+        return [Line(words, room.size, INK, room.bold) for words in lines]
+
+    def counts(self, node: Node, heading: Sequence[Line], value: bool = True) -> list[Line]:
+        """A node's rows by class; beyond three classes, the smaller ones go together."""
+        if node.weight <= 0:
+            pieces = ["no rows"]
+        elif not self.classes:
+            pieces = [figure(node.label, self.digits)] * value + [plural(node.weight, "row")]
+        else:
+            present = [i for i, n in enumerate(node.counts) if n > 0]
+            ranked = sorted(present, key=lambda i: -node.counts[i])
+            named = present if len(present) <= 3 else sorted(ranked[:2])
+            pieces = [
+                f"{count(node.counts[i])} {self.short_classes[self.classes[i]][0]}" for i in named
+            ]
+            if len(present) > 3:
+                pieces.append(plural(sum(node.counts[i] for i in ranked[2:]), "other"))
+        widest = max(text_width(line.words, line.size, line.bold) for line in heading)
+        room = self.count_room._replace(width=widest + 14)
+        return [Line(words, room.size, MUTED) for words in flow(pieces, room, " · ")]
+
+    def leaf(self, node: Node, worded: bool) -> Card:
+        """The card of a leaf, or of an inner node that has been cut back to one."""
+        heading = [Line(words, self.class_room.size, INK, True) for words in self.answer(node)]
+        details, colour = self.counts(node, heading, value=bool(node.model)), self.colour(node)
+        if node.weight <= 0:
+            return Card(heading, (), details, PAPER, colour, dashed=True)
+        stroke = colour if self.classes else EDGE
+        return Card(heading, self.bar(node), details, tint(colour), stroke, least=(46, 0))
+
+    def inner(self, node: Node, worded: bool) -> Card:
+        """The card of a test."""
+        heading = self.question(node)
+        return Card(heading, self.bar(node), self.counts(node, heading), stroke=MUTED, corner=2)
+
+    def fold(self, n_leaves: int, number: int | None) -> Card:
+        """The card of a folded subtree or, with no number, of a node's other branches."""
+        leaf = "leaf" if n_leaves == 1 else "leaves"
+        heading = [Line(f"{n_leaves} more", 11), Line(leaf, 11)]
+        if number is None:
+            return Card(heading, fill=PANEL, pile=True)
+        details = [Line(f"node {number}", 10.5, MUTED)]
+        return Card(heading, self.bar(self.tree.nodes[number]), details, PANEL, pile=True)
+
+    def branch(self, number: int) -> list[Line]:
+        """The words on the branch that leads to a node."""
+        parent = self.tree.parents[number]
+        if parent not in self.labels:
+            test = self.tree.nodes[parent].test
+            assert test
+            self.labels[parent] = branch_labels(test, self.branch_room)
+        lines = self.labels[parent][self.tree.places[number].branch]
+        return [Line(words, self.branch_room.size) for words in lines]
+
+
+class Compact(Style):
+    """Small cards, which lose their words where there is no room for them."""
+
+    gap, band, stub, thickest = 3.0, 9.0, 2.0, 6.0
+    name_room, class_room = Room(96, 2, 10.5), Room(96, 2, 10.5)
+    branch_room = Room(62, 2, 10)
+
+    def leaf(self, node: Node, worded: bool) -> Card:
+        colour, empty = self.colour(node), node.weight <= 0
+        fill = PAPER if empty else colour
+        stroke = colour if self.classes else EDGE
+        if not worded:
+            return Card((), (), (), fill, stroke, 1, padding=0, least=(7, 10))
+        heading = [Line(words, 10.5, ink_on(fill)) for words in self.answer(node)]
+        return Card(heading, (), (), fill, stroke, 4, dashed=empty, padding=3, least=(16, 0))
+
+    def inner(self, node: Node, worded: bool) -> Card:
+        if not worded:
+            return Card(stroke=MUTED, corner=4, padding=0, least=(7, 7))
+        heading, bar = self.question(node), self.bar(node)
+        return Card(heading, bar, stroke=MUTED, corner=2, padding=3, bar_height=3)
+
+    def fold(self, n_leaves: int, number: int | None) -> Card:
+        return Card([Line(f"+{n_leaves}", 10)], fill=PANEL, corner=2, pile=True, padding=2.5)
+
+
+def branch_labels(test: Test, room: Room) -> list[Lines]:
+    """The words on each branch of a test. A threshold is never shortened."""
+    if isinstance(test, Subset):
+        words = [
+            listing([test.attribute.show(code) for code in codes], room)
+            for codes in (test.left, test.right)
+        ]
+    else:
+        conditions = [test.condition(branch, DECIMALS) for branch in range(test.n_branches)]
+        words = [SIGNS[condition.relation] + condition.value for condition in conditions]
+    if isinstance(test, Cut):
+        glued = [label.replace(" ", "\0", 1).split(" ") for label in words]  # sign and number
+        return [tuple(flow((p.replace("\0", " ") for p in pieces), room)) for pieces in glued]
+    if not isinstance(test, Multiway):  # two branches have more room than many
+        room = room._replace(width=room.width * 1.25)
+    wrapped = wrap_apart(words, room)
+    return [wrapped[label] for label in words]
+
+
+def listing(values: Sequence[str], room: Room) -> str:
+    """Values with commas between them; of a long list, the first few and how many more."""
+    line = room._replace(width=room.width * room.lines)
+    if len(values) == 1 or line.holds(", ".join(values[:50])):
+        return ", ".join(values)
+    shown = 1
+    while line.holds(f"{', '.join(values[: shown + 1])} +{len(values)} more"):
+        shown += 1
+    return f"{', '.join(values[:shown])} +{len(values) - shown} more"

@@ -1,0 +1,209 @@
+"""The picture of a tree."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral, Real
+
+from dtlearn.drawing import legend as legends
+from dtlearn.drawing.cards import Line, centred, extent
+from dtlearn.drawing.describing import describe_tree
+from dtlearn.drawing.folding import Numbered, most_that_fit
+from dtlearn.drawing.markup import element, svg, tooltip
+from dtlearn.drawing.painting import Painter
+from dtlearn.drawing.palette import INK
+from dtlearn.drawing.picture import Picture
+from dtlearn.drawing.scene import Scene, Stage
+from dtlearn.drawing.styles import Compact, Style
+from dtlearn.drawing.wording import plural
+from dtlearn.drawing.wrapping import Room, wrap
+from dtlearn.nodes.node import Node
+from dtlearn.nodes.schema import Schema
+
+MARGIN = 10
+TALLEST = 900  # of the tree itself, when no height is given
+NARROWEST = 440  # a legend needs about this much
+SHRINK, SHRINK_COMPACT = 0.86, 0.9  # how far a tree may shrink before it folds; type stays 9 px
+SHORT_ANSWER = 48
+
+
+def tree_picture(
+    root: Node,
+    schema: Schema,
+    *,
+    start: int = 0,
+    max_depth: int | None = None,
+    max_leaves: int | None = None,
+    width: float | None = 860,
+    height: float | None = None,
+    compact: bool = False,
+    highlight: Iterable[int] | Mapping[int, float] | None = None,
+    faded: Iterable[int] | None = None,
+    marked: Iterable[int] | None = None,
+    notes: Mapping[int, str] | None = None,
+    numbers: bool = False,
+    legend: bool = True,
+    title: str | None = None,
+) -> Picture:
+    """Draw the tree from node `start` down, folding whatever does not fit.
+
+    `width=None` folds nothing for want of room; with `height`, the picture is exactly `width` by
+    `height`. `highlight` holds the nodes of a path, or maps each to its share of a row. `faded`
+    nodes are pale, `marked` ones are ringed, and `notes` are written under their nodes.
+    """
+    tree = Numbered(root)
+    check_limits(max_depth=(max_depth, 0), max_leaves=(max_leaves, 1))
+    check_limits(width=(width, 120), height=(height, 80))
+    [start] = node_numbers(tree, "start", [start])
+    lit = node_numbers(tree, "highlight", highlight)
+    notes = {number: (notes or {})[number] for number in node_numbers(tree, "notes", notes)}
+    shares = dict(highlight) if isinstance(highlight, Mapping) else {}
+    style = (Compact if compact else Style)(tree, schema)
+    pale, ringed = node_numbers(tree, "faded", faded), node_numbers(tree, "marked", marked)
+    stage = Stage(
+        style, start, shares if min(shares.values(), default=1) < 1 else {}, notes, numbers
+    )
+
+    def heading(across: float) -> list[Line]:
+        lines = wrap(str(title), Room(across, 2, 13.5, True)) if title else ()
+        return [Line(words, 13.5, INK, True) for words in lines]
+
+    def footing(across: float) -> list[str]:
+        if not legend:
+            return []
+        lines = legends.key(
+            style, start, across, 99 if height is None else max(1, int(height // 110))
+        )
+        roomy = not compact and (height is None or height >= 240)
+        return lines + (legends.caption(style, start, across) if roomy else [])
+
+    def frame(top: list[Line], bottom: list[str]) -> tuple[float, float]:
+        above = MARGIN + (extent(top)[1] + 8 if top else 0)
+        return above, MARGIN + (legends.LINE * len(bottom) + 8 if bottom else 0)
+
+    across = (width or math.inf) - 2 * MARGIN
+    down = TALLEST if across < math.inf else math.inf
+    if height is not None:
+        down = max(20, height - sum(frame(heading(across), footing(across))))
+    scene = choose_scene(stage, lit, across, down, max_depth, max_leaves)
+    scale, spread, bands = stretch(scene, style, across, down, fixed=height is not None)
+    tree_width = scale * spread * scene.width
+    tree_height = scale * (sum(scene.above) + sum(scene.below) + sum(bands))
+    if height is None or across == math.inf:
+        wanted = max(NARROWEST * legend, extent(heading(across))[0] + 1)
+        across = math.ceil(max(tree_width, min(across, wanted)))
+    top, bottom = heading(across), footing(across)
+    if legend and height is None and not compact:
+        in_view = (tree.nodes[box.number] for box in scene.boxes if not box.hidden)
+        bottom = legends.equations(style, in_view, across) + bottom
+    above, below = frame(top, bottom)
+    height = height or math.ceil(above + tree_height + below)
+
+    left = MARGIN + (across - tree_width) / 2
+    drawing = Painter(style, lit, pale, ringed, notes).paint(scene, spread, bands)
+    place = f"translate({left:.1f} {above:.1f}) scale({scale:.4g})"
+    body = element("g", drawing, class_="tree", transform=place)
+    body += legends.block(bottom, MARGIN, height - below + 12)
+    if top:
+        body += element("g", tooltip(title) + centred(top, MARGIN + across / 2, MARGIN))
+    alt = alt_text(style, scene, start, title, lit, pale, ringed)
+    return Picture(svg(across + 2 * MARGIN, height, body, desc=alt), alt)
+
+
+def choose_scene(
+    stage: Stage,
+    lit: set[int],
+    across: float,
+    down: float,
+    max_depth: int | None,
+    max_leaves: int | None,
+) -> Scene:
+    """The scene that shows most within the limits. The highlighted nodes are in it, regardless."""
+    tree, start = stage.style.tree, stage.start
+    compact = isinstance(stage.style, Compact)
+    shrink = SHRINK_COMPACT if compact else SHRINK
+    depth = math.inf if max_depth is None else max_depth
+    everything = tree.subtree(start)
+
+    def fits(scene: Scene) -> bool:
+        if max_leaves is not None and sum(not below for below in scene.children) > max_leaves:
+            return False
+        return scene.width * shrink <= across and scene.height * shrink <= down
+
+    def unfold(scene_of: Callable[[set[int]], Scene]) -> set[int]:
+        given, steps = tree.leading_to(lit, start), tree.steps(start, depth)
+        return most_that_fit(given, steps, lambda shown: fits(scene_of(shown)))
+
+    if not compact:
+        return stage.scene(unfold(lambda shown: stage.scene(shown, everything)), everything)
+    # The compact style first finds room for the shape, and then for as many words as it can.
+    shown = unfold(lambda shown: stage.scene(shown, ()))
+    if len(shown) < len(everything):
+        shown = unfold(lambda shown: stage.scene(shown, [start]))
+    if fits(scene := stage.scene(shown, everything)):
+        return scene
+    stage.longest_answer = SHORT_ANSWER
+    stage.made.clear()
+    tests = sorted((n for n in shown if tree.children[n]), key=lambda n: (-tree.nodes[n].weight, n))
+    steps = [(tree.parents[number], [number]) for number in tests]
+    worded = most_that_fit(set(), steps, lambda worded: fits(stage.scene(shown, worded)))
+    return stage.scene(shown, worded)
+
+
+def stretch(
+    scene: Scene, style: Style, across: float, down: float, fixed: bool
+) -> tuple[float, float, list[float]]:
+    """How to use the room: a scale, a factor for each x, and the space below each level."""
+    largest = 1.2 if fixed and isinstance(style, Compact) else 1.0
+    scale = min(largest, across / scene.width, down / scene.height)
+    if not fixed:  # a long highlighted path makes the picture taller, not its type smaller
+        scale = min(largest, across / scene.width)
+    spread = min(1.7 if fixed else 1.25, across / scale / scene.width)
+    sweeps = [0.0] * len(scene.above)  # how far sideways the branches below each level go
+    for x, level, children in zip(scene.xs, scene.levels, scene.children):
+        if children:
+            sweeps[level] = max(sweeps[level], spread * (scene.xs[children[-1]] - x))
+    wishes = [min(34, 6 + 0.12 * sweep) + 14 * fixed for sweep in sweeps[:-1]]
+    spare = max(0.0, down / scale - scene.height)
+    granted = min(1.0, spare / sum(wishes)) if wishes else 0
+    return scale, spread, [style.band + granted * wish for wish in wishes]
+
+
+def alt_text(
+    style: Style,
+    scene: Scene,
+    start: int,
+    title: str | None,
+    lit: set[int],
+    pale: set[int],
+    ringed: set[int],
+) -> str:
+    """The tree in words, and what the picture does with it."""
+    sentences = [f"{str(title).rstrip('.')}."] if title else []
+    sentences.append(describe_tree(style, start))
+    if hidden := sum(style.tree.n_leaves[top] for box in scene.boxes for top in box.hidden):
+        sentences.append(f"Folded away: {plural(hidden, 'leaf', 'leaves')}.")
+    for name, chosen in (("Highlighted", lit), ("Faded", pale), ("Marked", ringed)):
+        if len(chosen) > 8:
+            sentences.append(f"{name}: {len(chosen)} nodes.")
+        elif chosen:
+            listed = ", ".join(map(str, sorted(chosen)))
+            sentences.append(f"{name}: node{'s' * (len(chosen) > 1)} {listed}.")
+    return " ".join(sentences)
+
+
+def node_numbers(tree: Numbered, option: str, given: Iterable[int] | None) -> set[int]:
+    """The numbers given for an option, each of which must be that of a node."""
+    numbers = set()
+    for number in () if given is None else [given] if isinstance(given, Integral) else given:
+        if not isinstance(number, Integral) or not 0 <= int(number) < len(tree.nodes):
+            last = len(tree.nodes) - 1
+            raise ValueError(f"{option}: there is no node {number!r}; they run from 0 to {last}.")
+        numbers.add(int(number))
+    return numbers
+
+
+def check_limits(**limits: tuple[float | None, float]) -> None:
+    """Refuse any limit that is below its least value."""
+    for name, (value, least) in limits.items():
+        if value is not None and not (isinstance(value, Real) and value >= least):
+            raise ValueError(f"{name} must be None or a number of at least {least}, not {value!r}.")
