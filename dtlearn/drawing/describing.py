@@ -9,11 +9,17 @@ from dtlearn.nodes.node import Node
 FEW_LEAVES, FEW_BRANCHES, FEW_LETTERS = 8, 5, 80
 
 
-def outcome(style: Style, node: Node) -> str:
+def outcome(style: Style, node: Node, between: str = " ") -> str:
     """What a node predicts as a leaf."""
     if node.model:
-        return " ".join(summands(node.model, max(4, style.digits)))
+        return between.join(summands(node.model, max(4, style.digits)))
     return prediction(node, style.schema, max(4, style.digits))
+
+
+def named_counts(style: Style, node: Node) -> str:
+    """A node's rows, and how many are of each class."""
+    named = ", ".join(f"{count(n)} {name}" for n, name in zip(node.counts, style.classes) if n > 0)
+    return plural(node.weight, "row") + (f": {named}" if named else "")
 
 
 def describe_node(style: Style, number: int) -> str:
@@ -24,9 +30,8 @@ def describe_node(style: Style, number: int) -> str:
     if node.test:
         lines.append(f"Tests {node.test.attribute.name}")
     lines.append(f"{'As a leaf, predicts' if node.test else 'Predicts'} {outcome(style, node)}")
-    named = ", ".join(f"{count(n)} {name}" for n, name in zip(node.counts, style.classes) if n > 0)
-    lines.append(plural(node.weight, "row") + (f": {named}" if named else ""))
-    if named and not node.test:
+    lines.append(named_counts(style, node))
+    if style.classes and node.weight > 0 and not node.test:
         lines[-1] += f" ({count(errors(node))} wrong)"
     if node.reason and not node.test:
         lines.append(f"Why a leaf: {node.reason}")

@@ -1,0 +1,211 @@
+"""A tree as Python source that needs nothing but Python."""
+
+import inspect
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from dtlearn.drawing import exported
+from dtlearn.drawing.literals import comment, identifiers, literal
+from dtlearn.drawing.wording import errors, plural
+from dtlearn.measures.costs import TIE, first_highest
+from dtlearn.nodes.attributes import Attribute, spelling
+from dtlearn.nodes.linear import Term
+from dtlearn.nodes.node import Node, Place, places
+from dtlearn.nodes.schema import Schema, answering
+from dtlearn.nodes.tests import Cut, Equals, Subset, Test
+
+DEEPEST_IF = 20  # Python refuses 100 levels, and no reader wants them
+MOST_TERMS = 100  # a sum that is much longer overflows Python's compiler
+RESERVED = {"row", "read", "known", "vote", "blend", "inf", "nan", "datetime", "decimal"}
+INDENT = "    "
+HEAD = '''"""A decision tree. predict(row) takes a dict of column names and values."""
+
+from __future__ import annotations
+
+import datetime
+{more}from math import inf, nan
+'''
+NODES_NOTE = """# The whole tree, for rows that the ifs above do not settle. Each node has its answer, its
+# children, their shares of a row that no test can place, and its tests: its own, then surrogates.
+"""
+
+
+def to_python(root: Node, schema: Schema) -> str:
+    """Source that defines `predict(row)`: nested ifs, and a table for rows that they miss."""
+    found = places(root)
+    answerers: list[Node] = []
+    for place in found:
+        answerers.append(
+            answering(place.node, [answerers[place.parent.number]] if place.parent else [])
+        )
+    asked = {node.test.attribute for place in found if (node := place.node).test}
+    asked |= {
+        term.attribute for p in found if can_answer(p.node) for term in terms(answerers[p.number])
+    }
+    stand_ins = {s.test.attribute for place in found for s in place.node.surrogates or ()}
+    columns = sorted(asked | stand_ins, key=lambda attribute: attribute.column)
+
+    tables = [f"CLASSES = {literal(schema.classes)}\nTIE = {TIE}\n"] * bool(schema.classes)
+    tables += ["COLUMNS = {", *(f"{INDENT}{literal(a.name)}: {reader(a)}," for a in columns), "}\n"]
+    tables += [NODES_NOTE + "NODES = [", *node_lines(found, answerers, schema), "]"]
+    parts = [
+        "\n".join(predict_lines(found, answerers, schema, [a for a in columns if a in asked])),
+        *(inspect.getsource(helper).rstrip() for helper in helpers(schema, columns)),
+        "\n".join(tables),
+    ]
+    body = "\n\n\n".join(parts)
+    return HEAD.format(more="import decimal\n" * ("decimal.Decimal(" in body)) + f"\n\n{body}\n"
+
+
+def predict_lines(
+    found: Sequence[Place], answerers: Sequence[Node], schema: Schema, asked: Sequence[Attribute]
+) -> Iterator[str]:
+    """The function `predict`, with an `if` for each branch."""
+    variables = dict(zip(asked, identifiers((attribute.name for attribute in asked), RESERVED)))
+    yield "def predict(row):"
+    yield INDENT + comment(f"Predicts {schema.target.name}.")
+    yield f"{INDENT}def read(name):\n{INDENT * 2}return COLUMNS[name](row, name)\n"
+    for attribute, variable in variables.items():
+        yield f"{INDENT}{variable} = read({literal(attribute.name)})"
+    if variables:
+        yield ""
+    tests = {
+        p.number: conditions(p.node.test) for p in found if p.node.test and p.depth < DEEPEST_IF
+    }
+    for place in found:
+        if place.depth > DEEPEST_IF:
+            continue
+        node, indent = place.node, INDENT * place.depth
+        if place.parent and (test := place.parent.node.test):
+            relation, operand = tests[place.parent.number][place.branch]
+            check = expression(variables[test.attribute], relation, operand)
+            odd = test.attribute.kind in ("date", "duration") or operand == -math.inf
+            odd |= test.attribute.missing_is_value and relation == "<="
+            yield f"{indent}if {check}:" + f"  {comment(place.condition())}" * odd
+        answerer = answerers[place.number]
+        if not node.children and len(terms(answerer)) <= MOST_TERMS:
+            answer = returned(node, answerer, schema, variables, indent + INDENT)
+            yield f"{indent}{INDENT}return {answer}  {comment(evidence(node))}"
+        elif not node.children or place.depth == DEEPEST_IF:
+            yield f"{indent}{INDENT}pass  # see node {place.number} in NODES"
+    if variables:
+        yield f"\n{INDENT}# A value was missing or new, or the ifs stop short of the leaf."
+        yield INDENT + (
+            "return vote(NODES, read, CLASSES)" if schema.classes else "return blend(NODES, read)"
+        )
+
+
+def conditions(test: Test) -> list[tuple[str, Any]]:
+    """For each branch, a relation and what the cell must be in that relation to."""
+    values = test.attribute.values
+    if isinstance(test, Cut):
+        sides = [("<=", float(test.threshold)), (">", float(test.threshold))]
+        return [*reversed(sides)] if test.flipped else [*sides]
+    if isinstance(test, Equals):
+        return [(relation, (values[test.code],)) for relation in ("in", "not in")]
+    if isinstance(test, Subset):
+        return [("in", tuple(values[code] for code in codes)) for codes in (test.left, test.right)]
+    return [("in", (value,)) for value in values]
+
+
+def expression(variable: str, relation: str, operand: Any) -> str:
+    """A condition in Python. Like `exported.holds`, it is false of a missing or new value."""
+    if relation == "not in":
+        return f"{variable} not in {literal((*operand, None))}"
+    if relation == "in" and len(operand) == 1:
+        return f"{variable} == {literal(operand[0])}"
+    return f"{variable} {relation} {literal(operand)}"
+
+
+def returned(
+    leaf: Node, answerer: Node, schema: Schema, variables: dict[Attribute, str], indent: str
+) -> str:
+    """The expression for a leaf's prediction."""
+    if schema.classes:
+        return literal(schema.classes[leaf.label])
+    lines = [literal(constant(answerer))]
+    for term in terms(answerer):
+        sign, size = "-" if term.coefficient < 0 else "+", literal(abs(float(term.coefficient)))
+        arguments = ", ".join([variables[term.attribute], *map(literal, stand_in(term))])
+        lines.append(f"{sign} {size} * known({arguments})")
+    if len(lines) == 1:
+        return lines[0]
+    return "(\n" + "".join(f"{indent}{INDENT}{line}\n" for line in lines) + f"{indent})"
+
+
+def evidence(leaf: Node) -> str:
+    """The training rows of a leaf."""
+    wrong = errors(leaf) if len(leaf.counts) else 0
+    return plural(leaf.weight, "row") + f", {plural(wrong, 'error')}" * (wrong >= 0.005)
+
+
+def node_lines(found: Sequence[Place], answerers: Sequence[Node], schema: Schema) -> Iterator[str]:
+    """A line of the table NODES for each node."""
+    numbers = {place.node: place.number for place in found}
+    for place, answerer in zip(found, answerers):
+        node = place.node
+        tests = [node.test, *(s.test for s in node.surrogates or ())] if node.test else []
+        fields = (
+            stored_answer(node, answerer, schema) if can_answer(node) else None,
+            [numbers[child] for child in node.children],
+            list(node.shares),
+            [(test.attribute.name, conditions(test)) for test in tests],
+        )
+        yield f"{INDENT}{literal(fields)},  # {place.number}"
+
+
+def stored_answer(node: Node, answerer: Node, schema: Schema) -> list:
+    """A node's support for each class, or else its constant and then its terms."""
+    if schema.classes:
+        proportions = [count / answerer.weight for count in answerer.counts]
+        return list(schema.support(answerer, proportions))
+    summands = [(t.coefficient, t.attribute.name, *stand_in(t)) for t in terms(answerer)]
+    return [constant(answerer), *summands]
+
+
+def can_answer(node: Node) -> bool:
+    """Can a row end here: is it a leaf, or a node at which unplaced rows stay?"""
+    return not any(node.shares) or not node.children
+
+
+def constant(node: Node) -> float:
+    """A regression node's value, or the intercept of its model."""
+    return float(node.model.intercept if node.model else node.label)
+
+
+def terms(node: Node) -> Sequence[Term]:
+    """The terms of a node's model, if it has one."""
+    return node.model.terms if node.model else ()
+
+
+def stand_in(term: Term) -> tuple:
+    """The arguments of `exported.known` that follow the cell."""
+    if term.attribute.nominal:
+        return float(term.usual), tuple(term.attribute.values[code] for code in term.codes)
+    return (float(term.usual),)
+
+
+def reader(attribute: Attribute) -> str:
+    """The expression for the object that reads an attribute's cells."""
+    if attribute.nominal:
+        arguments = [literal(value) for value in attribute.values]
+        arguments += (
+            [f"missing={literal(attribute.values[-1])}"] if attribute.missing_is_value else []
+        )
+        return f"Nominal({', '.join(arguments)})"
+    arguments = [f"{attribute.kind}_seconds"] * (attribute.kind != "number")
+    return f"Numeric({', '.join(arguments + ['missing=-inf'] * attribute.missing_is_value)})"
+
+
+def helpers(schema: Schema, columns: Sequence[Attribute]) -> list[Any]:
+    """The functions and classes that the export needs."""
+    by_kind = {
+        "nominal": [exported.Nominal],
+        "number": [exported.Numeric],
+        "date": [exported.Numeric, exported.date_seconds],
+        "duration": [exported.Numeric, exported.duration_seconds],
+    }
+    needed = [exported.vote, first_highest] if schema.classes else [exported.blend, exported.known]
+    needed += [exported.stops, exported.holds, exported.entry, exported.is_missing, spelling]
+    return list(dict.fromkeys(needed + [h for a in columns for h in by_kind[a.kind]]))
