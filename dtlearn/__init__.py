@@ -1,1 +1,48 @@
 """Decision trees to read, run and learn from."""
+
+# ruff: noqa: F401
+
+from dtlearn.data.bundled import datasets, load, load_costs, load_loss
+from dtlearn.data.reading import read_table
+from dtlearn.editing import prune_at, relabel, split_at
+from dtlearn.learners.c45 import c45
+from dtlearn.learners.cart import cart, regression_tree
+from dtlearn.learners.id3 import id3
+from dtlearn.measures.bounds import (
+    confidence_for,
+    j48_error,
+    pessimistic_error,
+    short_pessimistic_error,
+    z_for,
+)
+from dtlearn.measures.costs import (
+    class_weights,
+    gini_with_loss,
+    label_losses,
+    least_loss,
+    majority,
+    nunez,
+    tan_schlimmer,
+)
+from dtlearn.measures.divergence import cross_entropy, kl_divergence
+from dtlearn.measures.impurity import entropy, gini, misclassification
+from dtlearn.measures.information import (
+    count_table,
+    gain_ratio,
+    information_gain,
+    split_information,
+)
+from dtlearn.measures.splits import remainder, split_gain
+from dtlearn.prune import (
+    alpha_curve,
+    link_strengths,
+    pessimistic_working,
+    prune_cost_complexity,
+    prune_pessimistic,
+    prune_reduced_error,
+    pruning_sequence,
+    reduced_error_working,
+    weakest_link_working,
+)
+from dtlearn.pruning.alpha import choose_alpha
+from dtlearn.tree import Tree

@@ -4,6 +4,7 @@ A loss matrix has a line for each actual class and a column for each predicted c
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -45,15 +46,15 @@ def class_weights(loss: Loss) -> np.ndarray:
     return np.asarray(loss, dtype=float).sum(axis=1)
 
 
+def loss_gini(counts: Counts, loss: Loss) -> float:
+    """Σ loss[i][j] · pᵢ · pⱼ: the expected loss of guessing a class at random."""
+    p = np.asarray(counts, dtype=float) / sum(counts)
+    return float(p @ np.asarray(loss, dtype=float) @ p)
+
+
 def gini_with_loss(loss: Loss) -> Impurity:
-    """The impurity Σ loss[i][j] · pᵢ · pⱼ: the expected loss of guessing a class at random."""
-    matrix = np.array(loss, dtype=float)
-
-    def loss_gini(counts: Counts) -> float:
-        p = np.asarray(counts, dtype=float) / sum(counts)
-        return float(p @ matrix @ p)
-
-    return loss_gini
+    """`loss_gini` for this loss matrix, ready to pass to a learner as its impurity."""
+    return partial(loss_gini, loss=loss)
 
 
 def tan_schlimmer(gain: float, cost: float) -> float:

@@ -38,6 +38,7 @@ def split_gain(branches: Branches, impurity: Impurity = entropy) -> float:
     return gain(impurity(parent), remainder(branches, impurity))
 
 
+@compilable
 def ratio(gain: float, split_information: float) -> float:
     """The gain per bit spent on dividing the rows; 0 when they are not divided."""
     return gain / split_information if split_information > 0 else 0.0

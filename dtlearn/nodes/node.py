@@ -1,6 +1,6 @@
 """Nodes, and walks over them that work at any depth."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -41,6 +41,12 @@ class Node:
     def __repr__(self) -> str:
         asks = f"tests {self.test.attribute.name!r}" if self.test else "leaf"
         return f"<Node: {asks}, weight {self.weight:g}>"
+
+    def __reduce__(self) -> tuple:
+        # pickle and deepcopy recurse, so hand them a flat list in place of nested nodes.
+        fields = [name for name in self.__slots__ if name != "children"]
+        flat = [({f: getattr(n, f) for f in fields}, len(n.children)) for n in walk(self)]
+        return assembled, (flat,)
 
     def as_leaf(self, reason: str) -> "Node":
         """A leaf for the same rows."""
@@ -109,6 +115,14 @@ def leaves(root: Node) -> list[Node]:
     return [node for node in walk(root) if not node.children]
 
 
+def assembled(flat: Sequence[tuple[dict[str, Any], int]]) -> Node:
+    """The tree with these nodes, given in the order of `walk` as (fields, number of children)."""
+    done: list[Node] = []
+    for fields, n_children in reversed(flat):
+        done.append(Node(**fields, children=[done.pop() for _ in range(n_children)]))
+    return done.pop()
+
+
 def rebuilt(root: Node, change: Callable[[Node, list[Node]], Node]) -> Node:
     """A new tree, made from the leaves up by `change(node, its new children)`."""
     new: dict[Node, Node] = {}
@@ -117,7 +131,7 @@ def rebuilt(root: Node, change: Callable[[Node, list[Node]], Node]) -> Node:
     return new[root]
 
 
-def cut_back(root: Node, cut: Any, reason: str) -> Node:
+def cut_back(root: Node, cut: Container[Node], reason: str) -> Node:
     """A new tree in which every inner node in the collection `cut` is a leaf."""
 
     def change(node: Node, children: list[Node]) -> Node:

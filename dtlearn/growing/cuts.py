@@ -1,0 +1,113 @@
+"""Numeric attributes: finding the best threshold."""
+
+import math
+
+import numpy as np
+
+from dtlearn.compiling import compilable
+from dtlearn.growing.column import (
+    TIE,
+    TOLERANCE,
+    Column,
+    Found,
+    known_share,
+    nothing,
+    tally,
+    two_way_information,
+    two_way_remainder,
+)
+from dtlearn.growing.recipe import Search
+from dtlearn.measures.counts import Impurity
+from dtlearn.measures.splits import gain
+from dtlearn.nodes.attributes import Attribute
+from dtlearn.nodes.tests import Cut
+
+
+@compilable
+def best_cut(
+    column: Column, first: int, last: int, impurity: Impurity, margin: float, shortcut: bool
+) -> tuple[float, int, float]:
+    """The highest gain among the cuts `first` to `last`, that cut, and the weight below it.
+
+    Cut i lies between sorted rows i and i + 1. A later cut must win by more than `margin`.
+    """
+    x, y, w = column.x, column.y, column.w
+    left, right = np.zeros(len(column.counts)), column.counts.copy()
+    before, known, weight_left = impurity(right), known_share(column), 0.0
+    best = (-np.inf, -1, 0.0)
+    for i in range(last + 1):
+        tally(left, y[i], w[i])  # row i crosses from the right side to the left
+        tally(right, y[i], -w[i])
+        weight_left += w[i]
+        if i < first or x[i] == x[i + 1]:
+            continue  # too few rows on the left, or no gap to cut in
+        if shortcut and first < i < last and inside_a_run(x, y, i):
+            continue
+        after = two_way_remainder(left, right, weight_left, column.known, impurity)
+        if gain(before, after, known) > best[0] + margin:
+            best = (gain(before, after, known), i, weight_left)
+    return best
+
+
+@compilable
+def inside_a_run(x: np.ndarray, y: np.ndarray, i: int) -> bool:
+    """Does cut i part two rows of one class, neither tied in value with another row?"""
+    return (y[i] == y[i + 1]) & (x[i - 1] < x[i]) & (x[i + 1] < x[i + 2])
+
+
+@compilable
+def legal_cuts(sizes: np.ndarray, least: float) -> tuple[int, int]:
+    """The first and the last cut that leave at least `least` rows on each side."""
+    first, below = 0, sizes[0]
+    while first < len(sizes) - 1 and below < least - TOLERANCE:
+        first += 1
+        below += sizes[first]
+    last, above = len(sizes) - 2, sizes[-1]
+    while last >= 0 and above < least - TOLERANCE:
+        above += sizes[last]
+        last -= 1
+    return first, last
+
+
+@compilable
+def cart_cut(column: Column, min_leaf: float, impurity: Impurity, shortcut: bool) -> Found:
+    """CART's cut: simply the one with the highest gain."""
+    first, last = legal_cuts(column.sizes, min_leaf)
+    margin = TIE * abs(impurity(column.counts))
+    highest, i, _ = best_cut(column, first, last, impurity, margin, shortcut)
+    return Found(True, highest, np.nan, 1, column.x[i : i + 2]) if i >= 0 else nothing(column)
+
+
+@compilable
+def c45_cut(column: Column, min_leaf: float, impurity: Impurity, shortcut: bool) -> Found:
+    """C4.5's cut: the highest gain, less the bits needed to say which cut it is."""
+    tenth = 0.1 * column.known / len(column.counts)  # of the rows per class
+    least = min(tenth, 25) if tenth > min_leaf + TOLERANCE else min_leaf
+    first, last = legal_cuts(column.sizes, least)
+    highest, i, weight_left = best_cut(column, first, last, impurity, TOLERANCE, False)
+    if i < 0 or len(column.x) < 2 * least - TOLERANCE:
+        return nothing(column)
+    n_cuts = 0
+    for cut in range(first, last + 1):
+        n_cuts += column.x[cut] < column.x[cut + 1]
+    corrected = highest - np.log2(n_cuts) / (column.known + column.unknown)
+    information = two_way_information(weight_left, column)
+    return Found(corrected > TOLERANCE, corrected, information, 1, column.x[i : i + 2])
+
+
+def midpoint(below: float, above: float) -> float:
+    """The number halfway between two neighbouring values, such as 0.4 for 0.1 and 0.7."""
+    middle = below / 2 + above / 2
+    if math.isfinite(middle):  # drop the digits that are only rounding error
+        tidy = round(middle, 14 - math.floor(math.log10(max(-below, above))))
+        middle = tidy if abs(tidy - middle) < 1e-3 * (above - below) else middle
+    return middle if below <= middle < above else below
+
+
+def cut_test(attribute: Attribute, n_left: int, values: list[float]) -> Cut:
+    """The cut midway between the two values that a search found."""
+    return Cut(attribute, midpoint(*values), *values)
+
+
+CART_CUTS = Search(cart_cut, cut_test)
+C45_CUTS = Search(c45_cut, cut_test)

@@ -1,0 +1,142 @@
+"""From the user's DataFrame to checked rows that a tree can be grown or tested on."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtlearn.growing.arguments import checked_loss, checked_weights, one_of
+from dtlearn.growing.missing import STRATEGIES
+from dtlearn.measures.information import column
+from dtlearn.nodes.attributes import MISSING, Attribute
+from dtlearn.nodes.encoding import describe, encode, encode_column, kind_of
+from dtlearn.nodes.node import Node
+from dtlearn.nodes.rows import Rows, Table
+from dtlearn.nodes.schema import Schema
+
+MOST_CLASSES = 1000
+LARGEST_TARGET = 1e150  # its square must be a float
+
+
+def training_rows(
+    data: pd.DataFrame,
+    target: Hashable,
+    *,
+    missing: str,
+    weights: Any = None,
+    regression: bool = False,
+    loss: Any = None,
+    own_labels: bool = False,
+) -> Rows:
+    """The rows to learn from. Those with no target or no weight are left out."""
+    one_of(missing, STRATEGIES, "missing")
+    if regression and missing == "class":
+        raise ValueError('missing="class" needs classes; for regression use "commonest".')
+    goal, y = describe_target(column(data, target), regression)
+    weight = checked_weights(weights, data)
+    others = [target, weights] if weights is not None and np.isscalar(weights) else [target]
+    attributes, cells = describe_attributes(data, others)
+    if missing == "value":
+        attributes = [with_missing_value(a, line) for a, line in zip(attributes, cells)]
+    schema = Schema(tuple(attributes), goal, checked_loss(loss, goal), own_labels)
+    return usable_rows(data, schema, cells, y, weight, missing)
+
+
+def usable_rows(
+    data: pd.DataFrame,
+    schema: Schema,
+    cells: np.ndarray,
+    y: np.ndarray,
+    weight: np.ndarray | None,
+    missing: str = "",
+) -> Rows:
+    """The rows that have a target and a weight, and that the strategy keeps."""
+    keep = ~np.isnan(y) if weight is None else ~np.isnan(y) & (weight > 0)
+    if not keep.any():
+        raise ValueError(f"No row has both a value of {schema.target.name!r} and any weight.")
+    y = np.nan_to_num(y).astype(np.int64) if schema.target.nominal else np.array(y)
+    table = Table(data.copy(deep=False), schema, cells, y, weight)
+    if missing == "drop" and not table.complete:
+        keep &= ~np.isnan(cells).any(axis=0)
+        if not keep.any():
+            raise ValueError('Every row has a missing value, so missing="drop" leaves none.')
+    if missing == "surrogate" and not table.complete:  # like rpart, skip rows that are all gaps
+        informative = keep & ~np.isnan(cells).all(axis=0)
+        keep = informative if informative.any() else keep
+    ids = np.flatnonzero(keep)
+    return Rows(table, ids, np.ones(len(ids)))
+
+
+def labelled_rows(
+    data: pd.DataFrame,
+    schema: Schema,
+    weights: Any = None,
+    missing: str = "",
+) -> Rows:
+    """Rows with a target, encoded for a tree that exists. A class that it never saw is -1."""
+    labels = column(data, schema.target.name)
+    y = encode_column(labels, schema.target)
+    y = np.where(np.isnan(y) & labels.notna().to_numpy(), -1, y)
+    cells = encode(data, schema.attributes, schema.attributes)
+    return usable_rows(data, schema, cells, y, checked_weights(weights, data), missing)
+
+
+def rows_again(data: pd.DataFrame, root: Node, schema: Schema, missing: str, weights: Any) -> Rows:
+    """The training rows of a loaded tree, once it is clear that `data` is the same table."""
+    rows = labelled_rows(data, schema, weights, missing)
+    totals = [rows.weight @ (rows.y == k) for k in range(len(schema.classes))]
+    if not np.allclose(
+        [rows.weight.sum(), *totals], [root.weight, *root.counts], rtol=1e-9, atol=0
+    ):
+        raise ValueError(
+            "This is not the table that the tree was grown on: its counts differ. If the rows "
+            "had weights, use tree.with_data(data, weights=...)."
+        )
+    return rows
+
+
+def describe_target(series: pd.Series, regression: bool) -> tuple[Attribute, np.ndarray]:
+    """The target and its cells. The learner, not the dtype, says if it is a class or a number."""
+    if len(series) == 0:
+        raise ValueError("The table is empty: it has no rows to learn from.")
+    if regression and kind_of(series) != "number" and series.dtype.kind != "b":
+        raise ValueError(
+            f"The target {series.name!r} must be numeric for regression. To predict classes, "
+            "use c45 or cart."
+        )
+    target, y = describe(series, -1, "number" if regression else "nominal")
+    if (np.abs(y) > LARGEST_TARGET).any():
+        raise ValueError(f"The target {series.name!r} has values that are infinite or too large.")
+    if len(target.values) > MOST_CLASSES:
+        raise ValueError(
+            f"The target {series.name!r} has {len(target.values):,} classes, and the limit is "
+            f"{MOST_CLASSES:,}. To predict a number, use regression_tree."
+        )
+    return target, y
+
+
+def describe_attributes(
+    data: pd.DataFrame, others: list[Hashable]
+) -> tuple[list[Attribute], np.ndarray]:
+    """An attribute for each column that is not among `others`, and a line of cells for each."""
+    if not data.columns.is_unique:
+        column(data, Counter(data.columns).most_common(1)[0][0])  # says which name is repeated
+    columns = [series for name, series in data.items() if name not in others]
+    attributes, cells = [], np.empty((len(columns), len(data)))
+    for position, series in enumerate(columns):
+        attribute, cells[position] = describe(series, position, kind_of(series))
+        attributes.append(attribute)
+    return attributes, cells
+
+
+def with_missing_value(attribute: Attribute, cells: np.ndarray) -> Attribute:
+    """The attribute with missing as a value of its own, which is written into `cells`."""
+    gaps = np.isnan(cells)
+    if not gaps.any():
+        return attribute
+    cells[gaps] = len(attribute.values) if attribute.nominal else -np.inf
+    values = (*attribute.values, MISSING) if attribute.nominal else ()
+    return replace(attribute, values=values, missing_is_value=True)

@@ -1,0 +1,127 @@
+"""Pruning any tree. Each method comes twice: for the pruned tree, and for the working."""
+
+from typing import Any
+
+import pandas as pd
+
+from dtlearn.growing.arguments import at_least, one_of
+from dtlearn.growing.training import labelled_rows
+from dtlearn.measures.bounds import Bound
+from dtlearn.nodes.finding import path_words
+from dtlearn.nodes.node import cut_back
+from dtlearn.pruning import cost_complexity, reduced_error
+from dtlearn.pruning.alpha import cross_validated, sequence
+from dtlearn.pruning.bounds import chosen_bound
+from dtlearn.pruning.cost_complexity import best_subtree, chosen_risk, link_strength, weakest_links
+from dtlearn.pruning.held_out import held_out_losses
+from dtlearn.pruning.links import Ledger, Link
+from dtlearn.pruning.pessimistic import prune_pessimistically
+from dtlearn.pruning.steps import Step
+from dtlearn.tree import Tree
+from dtlearn.working import Working
+
+
+def pessimistic_working(
+    tree: Tree,
+    *,
+    confidence: float = 0.25,
+    z: float | None = None,
+    bound: Bound | None = None,
+    raising: bool = True,
+    data: pd.DataFrame | None = None,
+) -> Working:
+    """C4.5's decision at each node, with the estimated errors to keep, replace or raise."""
+    if not tree.classes:
+        raise ValueError("Pessimistic pruning counts errors, so it needs a classification tree.")
+    tree = tree.with_data(data)
+    rows = tree.training_rows() if raising else None
+    _, steps = prune_pessimistically(
+        tree.root, chosen_bound(confidence, z, bound), tree.recipe, rows
+    )
+    return Working(tree, steps)
+
+
+def prune_pessimistic(tree: Tree, **options: Any) -> Tree:
+    """The tree, pruned as C4.5 prunes. The options are those of `pessimistic_working`."""
+    return pessimistic_working(tree, **options).after()
+
+
+def reduced_error_working(
+    tree: Tree, validation: pd.DataFrame, *, order: str = "bottom-up"
+) -> Working:
+    """Each decision, with the validation errors if the subtree is kept or replaced by a leaf."""
+    steps, paths = [], {place.node: place for place in tree.places}
+    for link in validation_links(tree, validation, order):
+        leaf = link.node.as_leaf(reduced_error.REASON) if link.strength <= 0 else None
+        sums = {"keep": link.subtree_risk, "replace": link.leaf_risk}
+        steps.append(Step(paths[link.node].path(), sums, "replace" if leaf else "keep", leaf))
+    return Working(tree, steps)
+
+
+def prune_reduced_error(tree: Tree, validation: pd.DataFrame, *, order: str = "bottom-up") -> Tree:
+    """The tree without the subtrees that are no help on `validation`, cut in this `order`."""
+    cut = {link.node for link in validation_links(tree, validation, order) if link.strength <= 0}
+    return tree.with_root(cut_back(tree.root, cut, reduced_error.REASON))
+
+
+def validation_links(tree: Tree, validation: pd.DataFrame, order: str) -> list[Link]:
+    one_of(order, reduced_error.ORDERS, "order")
+    losses = held_out_losses(
+        tree.root, labelled_rows(validation, tree.schema), tree.training, tree.recipe
+    )
+    as_leaf, stayed = ({node: float(sums[0]) for node, sums in part.items()} for part in losses)
+    return list(reduced_error.ORDERS[order](Ledger(tree.root, as_leaf.__getitem__, stayed)))
+
+
+def prune_cost_complexity(tree: Tree, alpha: float, *, risk: str = "errors") -> Tree:
+    """The smallest subtree with the least risk + alpha × leaves."""
+    at_least(0, alpha=alpha)
+    return tree.with_root(best_subtree(tree.root, alpha, chosen_risk(risk, tree.recipe)), alpha)
+
+
+def weakest_link_working(tree: Tree, *, risk: str = "errors") -> Working:
+    """Each weakest link in turn, down to the root, with the alpha at which it goes."""
+    steps, paths = [], {place.node: place for place in tree.places}
+    for link in weakest_links(tree.root, chosen_risk(risk, tree.recipe)):
+        leaf = link.node.as_leaf(cost_complexity.REASON)
+        steps.append(Step(paths[link.node].path(), link_sums(link), "replace", leaf))
+    return Working(tree, steps)
+
+
+def link_strengths(tree: Tree, *, risk: str = "errors") -> pd.DataFrame:
+    """For each inner node of the tree as it stands, the alpha at which cutting it breaks even."""
+    ledger = Ledger(tree.root, chosen_risk(risk, tree.recipe))
+    inner = [place for place in tree.places if place.node.children]
+    lines = [
+        {"path": path_words(p), **link_sums(ledger.link(p.node, link_strength))} for p in inner
+    ]
+    return pd.DataFrame(lines, pd.Index([place.number for place in inner], name="node"))
+
+
+def link_sums(link: Link) -> dict[str, float]:
+    return {
+        "risk as leaf": link.leaf_risk,
+        "risk of subtree": link.subtree_risk,
+        "leaves": link.n_leaves,
+        "alpha": link.strength,
+    }
+
+
+def pruning_sequence(tree: Tree, *, risk: str = "errors") -> pd.DataFrame:
+    """The nested best subtrees: the alpha from which each is best, its leaves and its risk."""
+    return sequence(tree.root, chosen_risk(risk, tree.recipe))
+
+
+def alpha_curve(
+    tree: Tree,
+    *,
+    folds: int = 10,
+    seed: int = 0,
+    risk: str = "errors",
+    data: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """The pruning sequence with each subtree's cross-validated error per row, and its SE."""
+    rows = tree.with_data(data).training_rows()
+    return cross_validated(
+        tree.root, rows, tree.recipe, chosen_risk(risk, tree.recipe), folds, seed
+    )

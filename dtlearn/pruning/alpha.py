@@ -1,0 +1,76 @@
+"""Choosing CART's alpha by cross-validation, with one tree for each fold."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dtlearn.growing.arguments import one_of
+from dtlearn.growing.folds import fold_numbers
+from dtlearn.growing.loop import grow
+from dtlearn.growing.recipe import Recipe
+from dtlearn.measures.costs import TIE
+from dtlearn.nodes.node import Node, leaves
+from dtlearn.nodes.rows import Rows
+from dtlearn.pruning.cost_complexity import weakest_links
+from dtlearn.pruning.held_out import Losses, held_out_losses
+from dtlearn.pruning.links import Risk
+
+RULES = ("min", "1se")
+
+
+def sequence(root: Node, risk: Risk) -> pd.DataFrame:
+    """The nested best subtrees: the alpha from which each is best, its leaves and its risk."""
+    n_leaves, total = len(leaves(root)), math.fsum(map(risk, leaves(root)))
+    subtrees = {0.0: (n_leaves, total)}
+    for link in weakest_links(root, risk):
+        n_leaves, total = n_leaves - link.n_leaves + 1, total + link.leaf_risk - link.subtree_risk
+        subtrees[link.strength] = n_leaves, total
+    lines = [(alpha, *subtree) for alpha, subtree in subtrees.items()]
+    return pd.DataFrame(lines, columns=["alpha", "leaves", "risk"])
+
+
+def cross_validated(
+    root: Node, rows: Rows, recipe: Recipe, risk: Risk, folds: int, seed: int
+) -> pd.DataFrame:
+    """The sequence, with each subtree's cross-validated error per row and its standard error."""
+    curve, total = sequence(root, risk), rows.weight.sum()
+    alphas = np.sqrt(curve["alpha"].to_numpy())
+    typical = np.append(alphas[:-1] * alphas[1:], np.inf)  # the geometric middle of each range
+    rows = rows.where()
+    rows.sorted()  # once, for all the folds
+    fold = fold_numbers(rows.y if root.counts else np.zeros(len(rows)), folds, seed)
+    sums = np.zeros((len(curve), 2))
+    for k in range(folds):
+        train, test = rows.where(fold != k), rows.where(fold == k)
+        tree = grow(train, replace(recipe, min_risk=None))
+        losses = held_out_losses(tree, test, train, recipe)
+        # Risk is a total, so a fold's alpha shrinks with its share of the rows.
+        sums += losses_by_alpha(tree, losses, risk, typical * train.weight.sum() / total)
+    mean, mean_square = (sums / total).T
+    spread = np.sqrt(np.maximum(mean_square - mean**2, 0) / len(rows))
+    return curve.assign(cv_error=mean, cv_se=spread)
+
+
+def losses_by_alpha(root: Node, losses: Losses, risk: Risk, alphas: np.ndarray) -> np.ndarray:
+    """The held-out sums of the best subtree at each of the ascending `alphas`."""
+    cut_at = {link.node: link.strength for link in weakest_links(root, risk)}
+    reach = (alphas * (1 + TIE)).searchsorted
+    sums, todo = np.zeros((len(alphas), 2)), [(root, len(alphas))]
+    while todo:  # a node is a leaf from its own alpha until an ancestor is cut
+        node, end = todo.pop()
+        start = min(int(reach(cut_at.get(node, np.inf))), end) if node.children else 0
+        sums[start:end] += losses.as_leaf[node]
+        if losses.stayed[node][0]:
+            sums[:start] += losses.stayed[node]
+        todo += [(child, start) for child in node.children if start]
+    return sums
+
+
+def choose_alpha(curve: pd.DataFrame, *, rule: str = "1se") -> float:
+    """The alpha of the smallest tree with the least error ("min"), or within one standard error."""
+    one_of(rule, RULES, "rule")
+    best = curve.loc[curve["cv_error"][::-1].idxmin()]
+    limit = best["cv_error"] * (1 + TIE) + (best["cv_se"] if rule == "1se" else 0)
+    return float(curve.loc[curve["cv_error"] <= limit, "alpha"].max())

@@ -1,0 +1,222 @@
+"""The tree that users hold: a thin layer over its nodes."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtlearn.drawing.dot import to_dot
+from dtlearn.drawing.picture import Picture
+from dtlearn.drawing.python import to_python
+from dtlearn.drawing.svg import tree_picture
+from dtlearn.drawing.text import to_text
+from dtlearn.growing.arguments import one_of
+from dtlearn.growing.loop import training_parts
+from dtlearn.growing.recipe import Recipe
+from dtlearn.growing.refitting import add_surrogates, lacking_surrogates
+from dtlearn.growing.training import rows_again
+from dtlearn.growing.working import candidate_table
+from dtlearn.nodes.encoding import as_frame, encode, with_all_columns
+from dtlearn.nodes.explaining import Explanation, explain
+from dtlearn.nodes.finding import Where, find, leaf_table
+from dtlearn.nodes.node import Node, Place, leaves, places
+from dtlearn.nodes.predicting import Predictor
+from dtlearn.nodes.rows import Rows
+from dtlearn.nodes.schema import Schema
+from dtlearn.nodes.walking import first_stops
+
+
+class Tree:
+    """A fitted decision tree. It draws itself in a notebook and prints as J48 does.
+
+    Nodes are numbered from 0, the root, in the order of the printout. Where a method takes a
+    node, give its number or the values that lead to it, such as {"outlook": "sunny"}.
+    """
+
+    def __init__(
+        self,
+        root: Node,
+        schema: Schema,
+        recipe: Recipe,
+        training: Rows | None = None,
+        alpha: float | None = None,
+    ) -> None:
+        self.root = root
+        self.schema = schema
+        self.recipe = recipe
+        self.training = training  # kept to show the working; a loaded tree has none
+        self.alpha = alpha  # the price of a leaf, if it was pruned by cost-complexity
+        self._predictors: dict[str | None, Predictor] = {}
+
+    def with_root(self, root: Node, alpha: float | None = None) -> "Tree":
+        """A tree like this one, made of other nodes."""
+        return Tree(root, self.schema, self.recipe, self.training, alpha)
+
+    def with_data(self, data: pd.DataFrame | None, *, weights: Any = None) -> "Tree":
+        """A loaded tree with the table it was grown on, so that it can show its working."""
+        if data is None:
+            return self
+        rows = rows_again(data, self.root, self.schema, self.recipe.missing, weights)
+        return Tree(self.root, self.schema, self.recipe, rows, self.alpha)
+
+    def __reduce__(self) -> tuple:
+        return Tree, (self.root, self.schema, self.recipe, self.training, self.alpha)
+
+    # Its shape
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """Every node with its number, parent and depth."""
+        return places(self.root)
+
+    @property
+    def size(self) -> int:
+        """The number of nodes, leaves included."""
+        return len(self.places)
+
+    @cached_property
+    def n_leaves(self) -> int:
+        """The number of leaves, empty ones included."""
+        return len(leaves(self.root))
+
+    @cached_property
+    def depth(self) -> int:
+        """The number of tests on the longest path."""
+        return max(place.depth for place in self.places)
+
+    @property
+    def classes(self) -> list:
+        """The classes, in the order of every list of counts; empty for regression."""
+        return list(self.schema.classes)
+
+    def find(self, node: Where) -> Place:
+        """The place of a node, from its number or the values that lead to it."""
+        return find(self.places, node)
+
+    # Predicting
+
+    def predict(self, rows: Any, *, missing: str | None = None) -> pd.Series:
+        """A class or number for each row. Columns are matched by name.
+
+        A missing or new value is treated as it was in growing, unless `missing` says to mix the
+        leaves by their training weight ("fractional") or to take the "likeliest" of them.
+        """
+        data, predictor, cells, stops = self._walk(rows, missing)
+        return pd.Series(
+            predictor.predictions(cells, stops), data.index, name=self.schema.target.name
+        )
+
+    def predict_proba(self, rows: Any, *, missing: str | None = None) -> pd.DataFrame:
+        """The probability of each class, for each row."""
+        if not self.schema.classes:
+            raise ValueError("A regression tree has no classes to give probabilities for.")
+        data, predictor, cells, stops = self._walk(rows, missing)
+        return pd.DataFrame(
+            predictor.probabilities(cells, stops), data.index, predictor.classes, copy=False
+        )
+
+    def explain(self, row: Any) -> Explanation:
+        """The path of one row (a dict or Series), with the reason for each step."""
+        data, predictor, cells, stops = self._walk(row, None)
+        if len(data) != 1:
+            raise ValueError(f"explain takes one row, such as table.iloc[0], not {len(data)}.")
+        values = {name: series.iloc[0] for name, series in data.items()}
+        numbers = {place.node: place.number for place in self.places}
+        return explain(
+            self.root,
+            self.schema,
+            numbers,
+            values,
+            cells,
+            predictor.predictions(cells, stops).tolist()[0],
+        )
+
+    def _walk(
+        self, rows: Any, missing: str | None
+    ) -> tuple[pd.DataFrame, Predictor, np.ndarray, np.ndarray]:
+        """The rows as a table and as cells, and the node at which each first stops."""
+        if missing is not None:
+            one_of(missing, ("fractional", "likeliest"), "missing")
+        if missing not in self._predictors:
+            self._predictors[missing] = Predictor(self.root, self.schema, missing)
+        predictor, data = self._predictors[missing], as_frame(rows)
+        needed = predictor.tested if isinstance(rows, Mapping) else self.schema.attributes
+        data = with_all_columns(data, self.schema.attributes, needed)
+        cells = encode(data, self.schema.attributes, predictor.used)
+        stops = first_stops(predictor.flat, cells)
+        if predictor.lacks_surrogates and (stuck := lacking_surrogates(predictor.flat, stops)):
+            self.complete(stuck)
+            return self._walk(data, missing)
+        return data, predictor, cells, stops
+
+    def complete(self, below: list[Node] | None = None) -> "Tree":
+        """This tree, with the surrogates worked out that no row has needed so far."""
+        if self.training is not None and self.recipe.missing == "surrogate":
+            add_surrogates(self.root, self.training, self.recipe, below or [self.root])
+            self._predictors.pop(None, None)
+        return self
+
+    # The working
+
+    def training_rows(self, node: Where = 0) -> Rows:
+        """The encoded training rows that reach a node."""
+        if self.training is None:
+            raise ValueError("A loaded tree has no training rows. Pass its table as data=.")
+        rows, route = self.training.where(), self.find(node).route()
+        for parent, child in zip(route, route[1:]):
+            rows = training_parts(parent.node, rows, self.recipe)[child.branch]
+        return rows
+
+    def rows_at(self, node: Where = 0, *, data: pd.DataFrame | None = None) -> pd.DataFrame:
+        """The training rows that reach a node, whole or in part."""
+        return self.with_data(data).training_rows(node).frame()
+
+    def candidates(self, node: Where = 0, *, data: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Each attribute's best test at a node, with its scores and why it won or lost."""
+        tree = self.with_data(data)
+        rows = tree.training_rows(node)
+        return candidate_table(tree.find(node).node, rows, tree.training_rows(), tree.recipe)
+
+    def leaves(self) -> pd.DataFrame:
+        """A line for each leaf: its path, its answer, its rows and why it is a leaf."""
+        return leaf_table(self.places, self.schema)
+
+    # Pictures and exports
+
+    def draw(self, row: Any = None, **options: Any) -> Picture:
+        """The tree's picture, with the path of `row` highlighted. See docs/pictures.md."""
+        if row is not None:
+            options["highlight"] = self.explain(row).shares
+        return tree_picture(self.root, self.schema, **options)
+
+    def to_svg(self, **options: Any) -> str:
+        """The picture as SVG text."""
+        return self.draw(**options).svg
+
+    def to_png(self, **options: Any) -> bytes:
+        """The picture as the bytes of a PNG file."""
+        return self.draw(**options).png()
+
+    def to_text(self) -> str:
+        """The tree, laid out as J48 prints one."""
+        return to_text(self.root, self.schema)
+
+    def to_dot(self) -> str:
+        """The tree in Graphviz's language."""
+        return to_dot(self.root, self.schema)
+
+    def to_python(self) -> str:
+        """Source code that defines `predict(row)` for a dict and needs no library."""
+        return to_python(self.complete().root, self.schema)
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        shape = f"{self.n_leaves} leaves, depth {self.depth}"
+        return f"<{self.recipe.learner} tree for {self.schema.target.name!r}: {shape}>"
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self.draw()._repr_mimebundle_(**options)
