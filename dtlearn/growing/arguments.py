@@ -78,7 +78,7 @@ def checked_loss(loss: Any, target: Attribute) -> tuple[tuple[float, ...], ...] 
         lines, columns = ([target.code(label) for label in axis] for axis in loss.axes)
         if any(Counter(codes) != Counter(range(len(classes))) for codes in (lines, columns)):
             raise ValueError(f"The loss matrix needs the classes {classes} as index and columns.")
-        loss = loss.iloc[np.argsort(lines), np.argsort(columns)]
+        loss = loss.iloc[np.array(lines).argsort(), np.array(columns).argsort()]
     matrix = amounts(loss, "The entries of the loss matrix")
     if matrix.shape != (len(classes), len(classes)):
         raise ValueError(

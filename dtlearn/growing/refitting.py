@@ -31,7 +31,8 @@ def refitted(subtree: Node, rows: Rows, recipe: Recipe) -> Node:
 
 def add_surrogates(root: Node, rows: Rows, recipe: Recipe, below: Collection[Node]) -> None:
     """Work out the surrogates that growing put off, in the subtrees of the nodes `below`."""
-    wanted, on_the_way = set(below), set()
+    wanted = set(below)
+    on_the_way: set[Node] = set()
     nodes = list(walk(root))
     for node in nodes:
         if node in wanted:

@@ -1,4 +1,5 @@
 import numpy as np
+from peers import discard_near_perfect_surrogates
 from reference_cases import answers, cases, table_of
 
 import dtlearn as dt
@@ -26,7 +27,20 @@ def assert_same_tree(tree, case, data):
         np.testing.assert_allclose(tree.predict(data), answers(case, "predicted"), atol=1e-6)
 
 
-@cases("rpart", lambda case: "rounding_tie" not in case)
+# rpart throws away a nominal surrogate that disagrees with its test on fewer than two rows.
+NEAR_PERFECT_SURROGATES = ("labor/rpart-full", "soybean/rpart-information")
+
+
+@cases("rpart", lambda case: case["id"] in NEAR_PERFECT_SURROGATES)
+def test_only_rparts_discarded_surrogates_make_the_difference(case, monkeypatch):
+    discard_near_perfect_surrogates(monkeypatch)
+    data = table_of(case)
+    assert_same_tree(fit(case, data), case, data)
+
+
+@cases(
+    "rpart", lambda case: "rounding_tie" not in case and case["id"] not in NEAR_PERFECT_SURROGATES
+)
 def test_cart_gives_the_rpart_tree(case):
     data = table_of(case)
     assert_same_tree(fit(case, data), case, data)
