@@ -45,4 +45,5 @@ from dtlearn.prune import (
     weakest_link_working,
 )
 from dtlearn.pruning.alpha import choose_alpha
+from dtlearn.saving.loading import load_tree
 from dtlearn.tree import Tree

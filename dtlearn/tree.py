@@ -1,5 +1,6 @@
 """The tree that users hold: a thin layer over its nodes."""
 
+import os
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -26,6 +27,8 @@ from dtlearn.nodes.predicting import Predictor
 from dtlearn.nodes.rows import Rows
 from dtlearn.nodes.schema import Schema
 from dtlearn.nodes.walking import first_stops
+from dtlearn.saving.document import Parts
+from dtlearn.saving.writing import save
 
 
 class Tree:
@@ -210,6 +213,10 @@ class Tree:
     def to_python(self) -> str:
         """Source code that defines `predict(row)` for a dict and needs no library."""
         return to_python(self.complete().root, self.schema)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the tree, without its training rows, as JSON that `load_tree` reads."""
+        save(Parts(self.complete().root, self.schema, self.recipe, self.alpha), path)
 
     def __str__(self) -> str:
         return self.to_text()

@@ -1,0 +1,1 @@
+"""Trees as JSON files, in the format that docs/saving.md describes."""
