@@ -115,8 +115,15 @@ def known(cell: Any, usual: float, values: Any = None) -> float:
 def blend(nodes: Any, read: Any) -> float:
     """The weighted mean of the values of the nodes at which a row ends."""
     mean = 0.0
-    for (value, *terms), share in stops(nodes, read):
-        for coefficient, name, *how in terms:
-            value += coefficient * known(read(name), *how)
+    for [value], share in stops(nodes, read):
         mean += share * value
     return mean
+
+
+def likeliest(nodes: Any, read: Any) -> float:
+    """The value of the linear model at the node that gets most of a row."""
+    answers, shares = zip(*stops(nodes, read))
+    value, *terms = answers[first_highest(shares)]
+    for coefficient, name, *how in terms:
+        value += coefficient * known(read(name), *how)
+    return value

@@ -8,7 +8,7 @@ from dtlearn.nodes.node import Node, places
 
 Step = tuple[int, Sequence[int]]  # once this node is shown, these can be
 MANY_BRANCHES, FIRST_BRANCHES = 6, 4  # a node with more than 6 branches starts by showing 4
-SECOND_CHANCES = 12
+SECOND_CHANCES = 6
 
 
 class Numbered:
@@ -41,8 +41,11 @@ class Numbered:
         singles = [[child] for child in order[FIRST_BRANCHES:-2]]
         return [order[:FIRST_BRANCHES], *singles, order[-2:]]  # one branch alone is never folded
 
-    def steps(self, start: int, max_depth: float) -> Iterator[Step]:
-        """The steps that unfold the subtree at `start`, those with the most rows first."""
+    def steps(self, start: int, max_depth: float, tiny: int) -> Iterator[Step]:
+        """The steps that unfold the subtree at `start`, those with the most rows first.
+
+        A subtree of at most `tiny` leaves is smaller than a fold, so it comes into view whole.
+        """
         deepest = self.places[start].depth + max_depth
         todo: list[tuple[float, int, int, list[list[int]]]] = []
 
@@ -53,9 +56,14 @@ class Numbered:
         offer(start)
         while todo:
             _, number, lot, lots = heapq.heappop(todo)
-            yield (lots[lot - 1][0] if lot else number), lots[lot]
+            step = list(lots[lot])
             for child in lots[lot]:
-                offer(child)
+                depth = self.places[child].depth
+                if self.n_leaves[child] <= min(tiny, deepest - depth + 1):
+                    step += self.subtree(child)[1:]
+                else:
+                    offer(child)
+            yield (lots[lot - 1][0] if lot else number), step
             if lot + 1 < len(lots):  # a further branch is narrow, so it outranks its own weight
                 weight = 3 * self.nodes[lots[lot + 1][0]].weight
                 heapq.heappush(todo, (-weight, number, lot + 1, lots))
@@ -83,7 +91,7 @@ def most_that_fit(
 
     good = 0
     while True:  # take four times as many until they are too many, so a huge tree costs little
-        seen += islice(steps, max(16, 3 * good))
+        seen += islice(steps, max(24, 3 * good))
         if len(seen) == good:
             return after(good)
         if not fits(after(bad := len(seen))):

@@ -18,7 +18,7 @@ CLASS_COLOURS = (
 )
 
 # Light to dark, so that the order survives any colour vision and a grey printer.
-SCALE = ("#fdf3bf", "#a8dbb0", "#45b2c0", "#2672b2", "#22307e")
+SCALE = ("#f5e27a", "#9bd4a0", "#45b2c0", "#2672b2", "#22307e")
 
 
 def class_colour(i: int) -> str:

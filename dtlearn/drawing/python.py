@@ -17,7 +17,18 @@ from dtlearn.nodes.tests import Cut, Equals, Subset, Test
 
 DEEPEST_IF = 20  # Python refuses 100 levels, and no reader wants them
 MOST_TERMS = 100  # a sum that is much longer overflows Python's compiler
-RESERVED = {"row", "read", "known", "vote", "blend", "inf", "nan", "datetime", "decimal"}
+RESERVED = {
+    "row",
+    "read",
+    "known",
+    "vote",
+    "blend",
+    "likeliest",
+    "inf",
+    "nan",
+    "datetime",
+    "decimal",
+}
 INDENT = "    "
 HEAD = '''"""A decision tree. predict(row) takes a dict of column names and values."""
 
@@ -25,8 +36,10 @@ from __future__ import annotations
 
 import datetime
 {more}from math import inf, nan
+from typing import Any, Sequence
 '''
-NODES_NOTE = """# The whole tree, for rows that the ifs above do not settle. Each node has its answer, its
+NODES_NOTE = """\
+# The whole tree, for rows that the ifs above do not settle. Each node has its answer, its
 # children, their shares of a row that no test can place, and its tests: its own, then surrogates.
 """
 
@@ -34,24 +47,20 @@ NODES_NOTE = """# The whole tree, for rows that the ifs above do not settle. Eac
 def to_python(root: Node, schema: Schema) -> str:
     """Source that defines `predict(row)`: nested ifs, and a table for rows that they miss."""
     found = places(root)
-    answerers: list[Node] = []
-    for place in found:
-        answerers.append(
-            answering(place.node, [answerers[place.parent.number]] if place.parent else [])
-        )
-    asked = {node.test.attribute for place in found if (node := place.node).test}
-    asked |= {
-        term.attribute for p in found if can_answer(p.node) for term in terms(answerers[p.number])
-    }
+    asked = {place.node.test.attribute for place in found if place.node.test}
+    asked |= {term.attribute for p in found if can_answer(p.node) for term in terms(p.node)}
     stand_ins = {s.test.attribute for place in found for s in place.node.surrogates or ()}
     columns = sorted(asked | stand_ins, key=lambda attribute: attribute.column)
 
-    tables = [f"CLASSES = {literal(schema.classes)}\nTIE = {TIE}\n"] * bool(schema.classes)
+    tables = [f"CLASSES = {literal(schema.classes)}"] * bool(schema.classes) + [f"TIE = {TIE}\n"]
     tables += ["COLUMNS = {", *(f"{INDENT}{literal(a.name)}: {reader(a)}," for a in columns), "}\n"]
-    tables += [NODES_NOTE + "NODES = [", *node_lines(found, answerers, schema), "]"]
+    tables += [NODES_NOTE + "NODES = [", *node_lines(found, schema), "]"]
     parts = [
-        "\n".join(predict_lines(found, answerers, schema, [a for a in columns if a in asked])),
-        *(inspect.getsource(helper).rstrip() for helper in helpers(schema, columns)),
+        "\n".join(predict_lines(found, schema, [a for a in columns if a in asked])),
+        *(
+            inspect.getsource(helper).rstrip()
+            for helper in helpers(combiner(found, schema), columns)
+        ),
         "\n".join(tables),
     ]
     body = "\n\n\n".join(parts)
@@ -59,7 +68,7 @@ def to_python(root: Node, schema: Schema) -> str:
 
 
 def predict_lines(
-    found: Sequence[Place], answerers: Sequence[Node], schema: Schema, asked: Sequence[Attribute]
+    found: Sequence[Place], schema: Schema, asked: Sequence[Attribute]
 ) -> Iterator[str]:
     """The function `predict`, with an `if` for each branch."""
     variables = dict(zip(asked, identifiers((attribute.name for attribute in asked), RESERVED)))
@@ -83,17 +92,15 @@ def predict_lines(
             odd = test.attribute.kind in ("date", "duration") or operand == -math.inf
             odd |= test.attribute.missing_is_value and relation == "<="
             yield f"{indent}if {check}:" + f"  {comment(place.condition())}" * odd
-        answerer = answerers[place.number]
-        if not node.children and len(terms(answerer)) <= MOST_TERMS:
-            answer = returned(node, answerer, schema, variables, indent + INDENT)
+        if not node.children and len(terms(node)) <= MOST_TERMS:
+            answer = returned(node, schema, variables, indent + INDENT)
             yield f"{indent}{INDENT}return {answer}  {comment(evidence(node))}"
         elif not node.children or place.depth == DEEPEST_IF:
             yield f"{indent}{INDENT}pass  # see node {place.number} in NODES"
     if variables:
         yield f"\n{INDENT}# A value was missing or new, or the ifs stop short of the leaf."
-        yield INDENT + (
-            "return vote(NODES, read, CLASSES)" if schema.classes else "return blend(NODES, read)"
-        )
+        arguments = "NODES, read" + ", CLASSES" * bool(schema.classes)
+        yield f"{INDENT}return {combiner(found, schema).__name__}({arguments})"
 
 
 def conditions(test: Test) -> list[tuple[str, Any]]:
@@ -118,14 +125,12 @@ def expression(variable: str, relation: str, operand: Any) -> str:
     return f"{variable} {relation} {literal(operand)}"
 
 
-def returned(
-    leaf: Node, answerer: Node, schema: Schema, variables: dict[Attribute, str], indent: str
-) -> str:
+def returned(leaf: Node, schema: Schema, variables: dict[Attribute, str], indent: str) -> str:
     """The expression for a leaf's prediction."""
     if schema.classes:
         return literal(schema.classes[leaf.label])
-    lines = [literal(constant(answerer))]
-    for term in terms(answerer):
+    lines = [literal(constant(leaf))]
+    for term in terms(leaf):
         sign, size = "-" if term.coefficient < 0 else "+", literal(abs(float(term.coefficient)))
         arguments = ", ".join([variables[term.attribute], *map(literal, stand_in(term))])
         lines.append(f"{sign} {size} * known({arguments})")
@@ -140,28 +145,29 @@ def evidence(leaf: Node) -> str:
     return plural(leaf.weight, "row") + f", {plural(wrong, 'error')}" * (wrong >= 0.005)
 
 
-def node_lines(found: Sequence[Place], answerers: Sequence[Node], schema: Schema) -> Iterator[str]:
+def node_lines(found: Sequence[Place], schema: Schema) -> Iterator[str]:
     """A line of the table NODES for each node."""
     numbers = {place.node: place.number for place in found}
-    for place, answerer in zip(found, answerers):
-        node = place.node
+    answerers: list[Node] = []
+    for _, node, parent, *_ in found:
+        answerers.append(answering(node, [answerers[parent.number]] if parent else []))
         tests = [node.test, *(s.test for s in node.surrogates or ())] if node.test else []
         fields = (
-            stored_answer(node, answerer, schema) if can_answer(node) else None,
+            stored_answer(node, answerers[-1], schema) if can_answer(node) else None,
             [numbers[child] for child in node.children],
             list(node.shares),
             [(test.attribute.name, conditions(test)) for test in tests],
         )
-        yield f"{INDENT}{literal(fields)},  # {place.number}"
+        yield f"{INDENT}{literal(fields)},  # {numbers[node]}"
 
 
 def stored_answer(node: Node, answerer: Node, schema: Schema) -> list:
     """A node's support for each class, or else its constant and then its terms."""
     if schema.classes:
         proportions = [count / answerer.weight for count in answerer.counts]
-        return list(schema.support(answerer, proportions))
-    summands = [(t.coefficient, t.attribute.name, *stand_in(t)) for t in terms(answerer)]
-    return [constant(answerer), *summands]
+        return list(schema.support(node, proportions))
+    summands = [(t.coefficient, t.attribute.name, *stand_in(t)) for t in terms(node)]
+    return [constant(node), *summands]
 
 
 def can_answer(node: Node) -> bool:
@@ -198,7 +204,14 @@ def reader(attribute: Attribute) -> str:
     return f"Numeric({', '.join(arguments + ['missing=-inf'] * attribute.missing_is_value)})"
 
 
-def helpers(schema: Schema, columns: Sequence[Attribute]) -> list[Any]:
+def combiner(found: Sequence[Place], schema: Schema) -> Any:
+    """The function that answers for a row that the ifs do not settle."""
+    if schema.classes:
+        return exported.vote
+    return exported.likeliest if any(place.node.model for place in found) else exported.blend
+
+
+def helpers(combine: Any, columns: Sequence[Attribute]) -> list[Any]:
     """The functions and classes that the export needs."""
     by_kind = {
         "nominal": [exported.Nominal],
@@ -206,6 +219,6 @@ def helpers(schema: Schema, columns: Sequence[Attribute]) -> list[Any]:
         "date": [exported.Numeric, exported.date_seconds],
         "duration": [exported.Numeric, exported.duration_seconds],
     }
-    needed = [exported.vote, first_highest] if schema.classes else [exported.blend, exported.known]
+    needed = [combine, first_highest, *[exported.known] * (combine is exported.likeliest)]
     needed += [exported.stops, exported.holds, exported.entry, exported.is_missing, spelling]
     return list(dict.fromkeys(needed + [h for a in columns for h in by_kind[a.kind]]))

@@ -1,7 +1,7 @@
 """A scene: the cards of the nodes in view, their branches, and the room that they take."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from dtlearn.drawing.cards import Card, Line, extent
@@ -14,6 +14,7 @@ from dtlearn.drawing.wrapping import Room, wrap
 
 NOTE_ROOM = Room(120, 3, 10.5)
 NUMBER_SIZE = 10
+SHORT_ANSWER = 48  # a leaf this narrow takes little more room than the label above it
 FEW_NOTES = 8  # so few are written out even beside dots
 
 
@@ -56,11 +57,10 @@ class Stage:
     shares: Mapping[int, float]
     notes: Mapping[int, str]
     numbers: bool
-    longest_answer: float = float("inf")  # a leaf whose words are wider goes without them
     made: dict[tuple, Box] = field(default_factory=dict)
 
     def scene(self, shown: Collection[int], worded: Collection[int]) -> Scene:
-        """The shown nodes; those that are `worded` name their test and its branches."""
+        """The shown nodes; those that are `worded` name their test and branches, or their class."""
         tree = self.style.tree
         boxes: list[Box] = []
         children: list[list[int]] = []
@@ -103,12 +103,15 @@ class Stage:
         style, node = self.style, self.style.tree.nodes[number]
         speaks = worded if node.children and not folded else labelled
         card = as_leaf = style.leaf(node, speaks)
-        if as_leaf.size[0] > self.longest_answer:
+        if not worded and as_leaf.size[0] > SHORT_ANSWER:
             card = as_leaf = style.leaf(node, False)
         if folded:
+            as_leaf = replace(as_leaf, details=())
             card = style.fold(style.tree.n_leaves[number], number)
         elif node.children:
             card = style.inner(node, worded)
+            if style.classes:
+                as_leaf = replace(as_leaf, details=card.details)
         label = style.branch(number) if labelled and number != self.start else []
         if number in self.shares and number != self.start:
             label.append(Line(percentage(self.shares[number]), 10.5, ACCENT, True))

@@ -24,6 +24,7 @@ from dtlearn.nodes.schema import Schema
 from dtlearn.nodes.tests import Cut, Multiway, Subset, Test
 
 DECIMALS = 3  # of a threshold, unless it takes more to keep the rows apart
+MOST_LISTED = 16
 SIGNS = {"<=": "≤ ", ">": "> ", "!=": "not ", "=": "", "is": ""}
 
 
@@ -39,6 +40,7 @@ class Style:
     gap, band, stub, thickest = 8.0, 22.0, 5.0, 11.0  # between cards, levels; of branches
     name_room, class_room = Room(124, 3, 12.5, True), Room(112, 2, 12.5, True)
     branch_room, count_room = Room(84, 3, 11.5), Room(104, 1, 10.5)
+    fewest_digits = 4
 
     def __init__(self, tree: Numbered, schema: Schema) -> None:
         self.tree, self.schema = tree, schema
@@ -47,7 +49,9 @@ class Style:
         ends = [node for node in tree.nodes if not node.children]
         self.models = model_names(ends)
         self.range = (0.0, 1.0) if self.classes else value_range(tree.nodes[0])
-        self.digits = digits_apart(self.range, fewest=3)
+        self.digits = digits_apart(self.range, fewest=self.fewest_digits)
+        if len(ends) <= 8:  # a small tree has width to spare
+            self.name_room = self.name_room._replace(width=self.name_room.width * 1.4)
 
     @cached_property
     def names(self) -> dict[str, Lines]:
@@ -91,7 +95,9 @@ class Style:
         if node.weight <= 0:
             pieces = ["no rows"]
         elif not self.classes:
-            pieces = [figure(node.label, self.digits)] * value + [plural(node.weight, "row")]
+            pieces = [f"value {figure(node.label, self.digits)}"] * value + [
+                plural(node.weight, "row")
+            ]
         else:
             present = [i for i, n in enumerate(node.counts) if n > 0]
             ranked = sorted(present, key=lambda i: -node.counts[i])
@@ -102,7 +108,7 @@ class Style:
             if len(present) > 3:
                 pieces.append(plural(sum(node.counts[i] for i in ranked[2:]), "other"))
         widest = max(text_width(line.words, line.size, line.bold) for line in heading)
-        room = self.count_room._replace(width=widest + 14)
+        room = self.count_room._replace(width=max(widest + 14, 72))
         return [Line(words, room.size, MUTED) for words in flow(pieces, room, " · ")]
 
     def leaf(self, node: Node, worded: bool) -> Card:
@@ -111,8 +117,8 @@ class Style:
         details, colour = self.counts(node, heading, value=bool(node.model)), self.colour(node)
         if node.weight <= 0:
             return Card(heading, (), details, PAPER, colour, dashed=True)
-        stroke = colour if self.classes else EDGE
-        return Card(heading, self.bar(node), details, tint(colour), stroke, least=(46, 0))
+        fill, stroke = (tint(colour), colour) if self.classes else (tint(colour, 0.25), EDGE)
+        return Card(heading, self.bar(node), details, fill, stroke, least=(46, 0))
 
     def inner(self, node: Node, worded: bool) -> Card:
         """The card of a test."""
@@ -142,22 +148,23 @@ class Style:
 class Compact(Style):
     """Small cards, which lose their words where there is no room for them."""
 
-    gap, band, stub, thickest = 3.0, 9.0, 2.0, 6.0
+    gap, band, stub, thickest = 3.0, 7.0, 2.0, 6.0
     name_room, class_room = Room(96, 2, 10.5), Room(96, 2, 10.5)
     branch_room = Room(62, 2, 10)
+    fewest_digits = 3
 
     def leaf(self, node: Node, worded: bool) -> Card:
         colour, empty = self.colour(node), node.weight <= 0
         fill = PAPER if empty else colour
         stroke = colour if self.classes else EDGE
         if not worded:
-            return Card((), (), (), fill, stroke, 1, padding=0, least=(7, 10))
+            return Card((), (), (), fill, stroke, 1, padding=0, least=(8, 8))
         heading = [Line(words, 10.5, ink_on(fill)) for words in self.answer(node)]
         return Card(heading, (), (), fill, stroke, 4, dashed=empty, padding=3, least=(16, 0))
 
     def inner(self, node: Node, worded: bool) -> Card:
         if not worded:
-            return Card(stroke=MUTED, corner=4, padding=0, least=(7, 7))
+            return Card(stroke=EDGE, corner=4, padding=0, least=(8, 8))
         heading, bar = self.question(node), self.bar(node)
         return Card(heading, bar, stroke=MUTED, corner=2, padding=3, bar_height=3)
 
@@ -167,29 +174,29 @@ class Compact(Style):
 
 def branch_labels(test: Test, room: Room) -> list[Lines]:
     """The words on each branch of a test. A threshold is never shortened."""
+    wider = Room(room.width * 1.5, room.lines + 1, room.size)  # two branches have more room
     if isinstance(test, Subset):
-        words = [
-            listing([test.attribute.show(code) for code in codes], room)
-            for codes in (test.left, test.right)
-        ]
-    else:
-        conditions = [test.condition(branch, DECIMALS) for branch in range(test.n_branches)]
-        words = [SIGNS[condition.relation] + condition.value for condition in conditions]
+        sides = [[test.attribute.show(code) for code in codes] for codes in (test.left, test.right)]
+        firsts = (value for values in sides for value in values[:MOST_LISTED])
+        short = wrap_apart(firsts, wider._replace(lines=2))
+        return [listing([short[v] for v in side[:MOST_LISTED]], len(side), wider) for side in sides]
+    conditions = [test.condition(branch, DECIMALS) for branch in range(test.n_branches)]
     if isinstance(test, Cut):
-        glued = [label.replace(" ", "\0", 1).split(" ") for label in words]  # sign and number
-        return [tuple(flow((p.replace("\0", " ") for p in pieces), room)) for pieces in glued]
-    if not isinstance(test, Multiway):  # two branches have more room than many
-        room = room._replace(width=room.width * 1.25)
-    wrapped = wrap_apart(words, room)
+        parts = [(SIGNS[relation], *value.split()) for _, relation, value in conditions]
+        return [tuple(flow([sign + number, *more], room)) for sign, number, *more in parts]
+    words = [SIGNS[relation] + value for _, relation, value in conditions]
+    wrapped = wrap_apart(words, room if isinstance(test, Multiway) else wider)
     return [wrapped[label] for label in words]
 
 
-def listing(values: Sequence[str], room: Room) -> str:
-    """Values with commas between them; of a long list, the first few and how many more."""
-    line = room._replace(width=room.width * room.lines)
-    if len(values) == 1 or line.holds(", ".join(values[:50])):
-        return ", ".join(values)
-    shown = 1
-    while line.holds(f"{', '.join(values[: shown + 1])} +{len(values)} more"):
-        shown += 1
-    return f"{', '.join(values[:shown])} +{len(values) - shown} more"
+def listing(values: Sequence[Lines], total: int, room: Room) -> Lines:
+    """The first of `total` values with commas between them, and how many more there are."""
+    for shown in range(len(values), 0, -1):
+        pieces = [piece for *head, last in values[:shown] for piece in (*head, f"{last},")]
+        if shown < total:
+            pieces.append(f"+{total - shown} more")
+        else:
+            pieces[-1] = pieces[-1][:-1]
+        if len(lines := flow(pieces, room)) <= room.lines:
+            break
+    return tuple(lines)

@@ -1,13 +1,14 @@
 """The picture of a tree."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 
 from dtlearn.drawing import legend as legends
 from dtlearn.drawing.cards import Line, centred, extent
 from dtlearn.drawing.describing import describe_tree
-from dtlearn.drawing.folding import Numbered, most_that_fit
+from dtlearn.drawing.fitting import choose_scene, stretch
+from dtlearn.drawing.folding import Numbered
 from dtlearn.drawing.markup import element, svg, tooltip
 from dtlearn.drawing.painting import Painter
 from dtlearn.drawing.palette import INK
@@ -21,9 +22,7 @@ from dtlearn.nodes.schema import Schema
 
 MARGIN = 10
 TALLEST = 900  # of the tree itself, when no height is given
-NARROWEST = 440  # a legend needs about this much
-SHRINK, SHRINK_COMPACT = 0.86, 0.9  # how far a tree may shrink before it folds; type stays 9 px
-SHORT_ANSWER = 48
+NARROWEST = 480  # a legend needs about this much
 
 
 def tree_picture(
@@ -107,65 +106,6 @@ def tree_picture(
         body += element("g", tooltip(title) + centred(top, MARGIN + across / 2, MARGIN))
     alt = alt_text(style, scene, start, title, lit, pale, ringed)
     return Picture(svg(across + 2 * MARGIN, height, body, desc=alt), alt)
-
-
-def choose_scene(
-    stage: Stage,
-    lit: set[int],
-    across: float,
-    down: float,
-    max_depth: int | None,
-    max_leaves: int | None,
-) -> Scene:
-    """The scene that shows most within the limits. The highlighted nodes are in it, regardless."""
-    tree, start = stage.style.tree, stage.start
-    compact = isinstance(stage.style, Compact)
-    shrink = SHRINK_COMPACT if compact else SHRINK
-    depth = math.inf if max_depth is None else max_depth
-    everything = tree.subtree(start)
-
-    def fits(scene: Scene) -> bool:
-        if max_leaves is not None and sum(not below for below in scene.children) > max_leaves:
-            return False
-        return scene.width * shrink <= across and scene.height * shrink <= down
-
-    def unfold(scene_of: Callable[[set[int]], Scene]) -> set[int]:
-        given, steps = tree.leading_to(lit, start), tree.steps(start, depth)
-        return most_that_fit(given, steps, lambda shown: fits(scene_of(shown)))
-
-    if not compact:
-        return stage.scene(unfold(lambda shown: stage.scene(shown, everything)), everything)
-    # The compact style first finds room for the shape, and then for as many words as it can.
-    shown = unfold(lambda shown: stage.scene(shown, ()))
-    if len(shown) < len(everything):
-        shown = unfold(lambda shown: stage.scene(shown, [start]))
-    if fits(scene := stage.scene(shown, everything)):
-        return scene
-    stage.longest_answer = SHORT_ANSWER
-    stage.made.clear()
-    tests = sorted((n for n in shown if tree.children[n]), key=lambda n: (-tree.nodes[n].weight, n))
-    steps = [(tree.parents[number], [number]) for number in tests]
-    worded = most_that_fit(set(), steps, lambda worded: fits(stage.scene(shown, worded)))
-    return stage.scene(shown, worded)
-
-
-def stretch(
-    scene: Scene, style: Style, across: float, down: float, fixed: bool
-) -> tuple[float, float, list[float]]:
-    """How to use the room: a scale, a factor for each x, and the space below each level."""
-    largest = 1.2 if fixed and isinstance(style, Compact) else 1.0
-    scale = min(largest, across / scene.width, down / scene.height)
-    if not fixed:  # a long highlighted path makes the picture taller, not its type smaller
-        scale = min(largest, across / scene.width)
-    spread = min(1.7 if fixed else 1.25, across / scale / scene.width)
-    sweeps = [0.0] * len(scene.above)  # how far sideways the branches below each level go
-    for x, level, children in zip(scene.xs, scene.levels, scene.children):
-        if children:
-            sweeps[level] = max(sweeps[level], spread * (scene.xs[children[-1]] - x))
-    wishes = [min(34, 6 + 0.12 * sweep) + 14 * fixed for sweep in sweeps[:-1]]
-    spare = max(0.0, down / scale - scene.height)
-    granted = min(1.0, spare / sum(wishes)) if wishes else 0
-    return scale, spread, [style.band + granted * wish for wish in wishes]
 
 
 def alt_text(

@@ -38,15 +38,19 @@ def wrap(words: str, room: Room) -> Lines:
     """The words on as many lines as the room has, with the end kept if the middle must go."""
     rest = " ".join(legible(words).split()) or f'"{" " * len(words)}"'
     lines: list[str] = []
-    while (fitting := room.most(rest)) < len(rest):
+    while not room.holds(rest):
+        fitting = room.most(rest)
+        breaks = [found.end() for found in WORDS.finditer(rest[: 2 * fitting + 2])]
+        end = max((end for end in breaks if len(rest[:end].rstrip()) <= fitting), default=0)
+        if not end and breaks[0] <= 1.5 * fitting and room.lines > 1:
+            end = breaks[0]  # a word that is a little too long is better whole
+        end = end or fitting
+        if end >= len(rest):
+            break
         if len(lines) == room.lines - 1:
             return (*lines, abridge(rest, room))
-        breaks = [found.end() for found in WORDS.finditer(rest[: fitting + 2])]
-        end = max((end for end in breaks if len(rest[:end].rstrip()) <= fitting), default=0)
-        if not end and room.holds(rest[: breaks[0] * 3 // 4]) and breaks[0] == len(rest):
-            break  # a word that is a little too long is better whole
-        lines.append(rest[: end or fitting].rstrip())
-        rest = rest[end or fitting :].lstrip()
+        lines.append(rest[:end].rstrip())
+        rest = rest[end:].lstrip()
     return (*lines, rest)
 
 
