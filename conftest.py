@@ -1,8 +1,34 @@
-"""Set-up shared by every test."""
+"""Set-up shared by every test, and by the chapters, which run as tests under nbval."""
 
 import shutil
 
 import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def pytest_configure(config):
+    config.option.nbval_sanitize_with = str(config.rootpath / "tools" / "nbval_sanitize.cfg")
+
+
+def compile_kernels():
+    """Fill Numba's cache, so that no chapter prints that it is compiling."""
+    from dtlearn.learners.warm_up import warm_up
+
+    warm_up()
+
+
+def pytest_sessionstart(session):
+    """Under xdist, compile once, before the workers start."""
+    if session.config.pluginmanager.has_plugin("dsession"):
+        compile_kernels()
+
+
+def pytest_collection_finish(session):
+    if any(item.path.suffix == ".ipynb" for item in session.items):
+        compile_kernels()
 
 
 def pytest_runtest_setup(item):
@@ -11,3 +37,22 @@ def pytest_runtest_setup(item):
         for program in marker.args:
             if shutil.which(program) is None:
                 pytest.skip(f"needs the program {program}, which is not on the PATH")
+
+
+def refuse_skip(report, config):
+    """The report, turned into a failure if it is a skip and none is allowed."""
+    if report.skipped and config.getoption("no_skips"):
+        report.outcome = "failed"
+        report.longrepr = f"--no-skips allows no skip: {report.longrepr}"
+        vars(report).pop("wasxfail", None)
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    return refuse_skip((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return refuse_skip((yield), collector.config)

@@ -1,0 +1,1 @@
+"""Small SVG charts and panels, quick enough to redraw while a slider is dragged."""

@@ -1,0 +1,130 @@
+"""Panels of words: a note, a table and a legend."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Integral, Real
+
+from dtlearn.charts.layout import TYPE
+from dtlearn.drawing import markup
+from dtlearn.drawing.palette import ACCENT, EDGE, GRID, INK, tint
+
+MARGIN = 8
+LINE = 20  # the height of a line of text
+ROW = 24  # and of a table's row
+DASHES = "6 4"
+Keys = Mapping[str, str | tuple[str, str]]  # by label: a colour, or a colour and a shape
+
+
+def shortened(words: str, width: float, size: float = TYPE, bold: bool = False) -> str:
+    """The words, cut short with an ellipsis if they are wider than width."""
+    if markup.text_width(words, size, bold) <= width + 0.01:
+        return words
+    words = words[: int(width)]  # no letter is narrower than a pixel
+    while words and markup.text_width(words + "…", size, bold) > width:
+        words = words[:-1]
+    return words + "…"
+
+
+def wrapped(words: str, width: float, size: float) -> list[str]:
+    """The words as lines no wider than width. A line break in them starts a new line."""
+    lines: list[str] = []
+    for paragraph in words.split("\n"):
+        first, *rest = paragraph.split(" ")
+        lines.append(first)
+        for word in rest:
+            if markup.text_width(f"{lines[-1]} {word}", size) <= width:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(word)
+    return [shortened(line, width, size) for line in lines]
+
+
+def note(
+    words: str, width: float, height: float | None = None, *, title: str = "", colour: str = INK
+) -> str:
+    """Wrapped text under a bold title. Give height, so that what lies below it stays still."""
+    size, room = TYPE + 1, width - 2 * MARGIN
+    lines = [(shortened(title, room, size, bold=True), True)] if title else []
+    lines += [(line, False) for line in wrapped(words, room, size)]
+    height = height or LINE * len(lines) + MARGIN
+    fitting = max(int(height // LINE), 1)
+    if len(lines) > fitting:
+        last, bold = lines[fitting - 1]
+        lines[fitting - 1 :] = [(shortened(last + " …", room, size, bold), bold)]
+    body = "".join(
+        markup.text(MARGIN, LINE * number - 4, line, size=size, fill=colour, bold=bold)
+        for number, (line, bold) in enumerate(lines, start=1)
+    )
+    return markup.svg(width, height, body)
+
+
+def cell_text(value: object, digits: int) -> str:
+    """A table's cell: a fraction to so many digits, never as -0.000, and None as a blank."""
+    if isinstance(value, Real) and not isinstance(value, Integral):
+        return f"{float(value):z.{digits}f}"
+    return "" if value is None else str(value)
+
+
+def column_widths(needed: list[float], room: float) -> list[float]:
+    """Widths that fill room: each column gets what it needs, unless the widest must give way."""
+    spare = room - sum(needed)
+    if spare >= 0:
+        return [width + spare / len(needed) for width in needed]
+    ascending = sorted(needed)
+    cap = max((room - sum(ascending[:i])) / (len(needed) - i) for i in range(len(needed)))
+    return [min(width, cap) for width in needed]
+
+
+def table(
+    header: Sequence[object],
+    rows: Iterable[Sequence[object]],
+    width: float,
+    *,
+    digits: int = 3,
+    highlight: Collection[int] = (),
+) -> str:
+    """A table, 24 pixels to a row. Numbers go on the right; highlight lists rows to stress."""
+    values = [list(row) for row in rows]
+    lines = [[cell_text(value, digits) for value in row] for row in [header, *values]]
+    numeric = [any(isinstance(row[i], Real) for row in values) for i in range(len(header))]
+    needed = [max(markup.text_width(c, TYPE, True) for c in cells) + 12 for cells in zip(*lines)]
+    widths = column_widths(needed, width - 2 * MARGIN)
+    body = ""
+    for number, cells in enumerate(lines):
+        top, x, stressed = ROW * number, float(MARGIN), number - 1 in highlight
+        if stressed:
+            body += markup.rect(x, top, sum(widths), ROW, tint(ACCENT, 0.12))
+        body += markup.rect(x, top + ROW - 1, sum(widths), 1, GRID if number else EDGE)
+        bold = stressed or number == 0
+        for cell, room, right in zip(cells, widths, numeric, strict=True):
+            at, anchor = (x + room - 6, "end") if right else (x + 6, "start")
+            words = shortened(cell, room - 12, TYPE, bold)
+            body += markup.text(at, top + 17, words, size=TYPE, anchor=anchor, bold=bold)
+            x += room
+    return markup.svg(width, ROW * len(lines) + 2, body)
+
+
+def swatch(x: float, y: float, colour: str, shape: str = "box") -> str:
+    """A legend's sample, 18 pixels wide and centred on y: a box, dot, line or dashed line."""
+    if shape == "box":
+        return markup.rect(x + 5, y - 6, 12, 12, colour)
+    if shape == "dot":
+        return markup.element("circle", cx=x + 12, cy=y, r=4.5, fill=colour)
+    if shape not in ("line", "dashed"):
+        raise ValueError(f"a legend's shape is box, dot, line or dashed, not {shape!r}")
+    dashes = DASHES if shape == "dashed" else None
+    path = f"M{markup.px(x + 1)} {y}h16"
+    return markup.element("path", d=path, stroke=colour, stroke_width=2.5, stroke_dasharray=dashes)
+
+
+def legend(keys: Keys, width: float) -> str:
+    """A sample and a label for each of keys, on as many lines as they need."""
+    body, x, y = "", 0.0, LINE // 2
+    for label, key in keys.items():
+        words = shortened(str(label), width - 24)
+        needed = 23 + markup.text_width(words, TYPE)
+        if x and x + needed > width:
+            x, y = 0.0, y + LINE
+        body += swatch(x, y, key) if isinstance(key, str) else swatch(x, y, *key)
+        body += markup.text(x + 23, y + 4.5, words, size=TYPE)
+        x += needed + 12
+    return markup.svg(width, y + LINE // 2, body)

@@ -1,0 +1,29 @@
+"""Copy the workbook to a folder.
+
+Files that are already there are never overwritten. To get a fresh copy of one, rename or delete it
+and run this again.
+"""
+
+import argparse
+from pathlib import Path
+
+from dtlearn import workbook
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("folder", metavar="DIR", type=Path, help="made if it does not exist")
+
+
+def copy_workbook(folder: Path) -> None:
+    """Hand out the workbook into folder, and say what was added and what was kept."""
+    handout = workbook.hand_out(folder)
+    count = len(handout.added)
+    print(f"The workbook is in {folder}: {count} file{'' if count == 1 else 's'} added.")
+    for name in handout.edited:
+        print(f"Kept your version of {name.as_posix()}")
+
+
+def run(args: argparse.Namespace) -> None:
+    """Copy the workbook."""
+    copy_workbook(args.folder.expanduser())

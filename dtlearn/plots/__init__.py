@@ -1,0 +1,1 @@
+"""Static plots for the chapters, one file per subject."""

@@ -1,0 +1,1 @@
+"""Interactive views: one file per widget, each built on `frame.Frame`."""

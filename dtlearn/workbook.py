@@ -1,0 +1,67 @@
+"""Where the workbook's files are, and how to hand out a copy of them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+PARTS = ("notebooks", "exercises", "solutions", "docs")
+FIRST_CHAPTER = "notebooks/00_reading_a_tree.ipynb"
+
+
+def is_checkout() -> bool:
+    """Whether dtlearn runs from a clone, and not from a wheel that carries the workbook inside."""
+    return not (PACKAGE / "_workbook").is_dir()
+
+
+def root() -> Path:
+    """The folder that holds notebooks/, exercises/, solutions/ and docs/."""
+    return PACKAGE.parent if is_checkout() else PACKAGE / "_workbook"
+
+
+def chapters() -> list[Path]:
+    """The chapters' notebooks, in reading order."""
+    return sorted((root() / "notebooks").glob("[0-9][0-9]_*.ipynb"))
+
+
+def files() -> list[Path]:
+    """Every file of the workbook, relative to `root()`, without checkpoints and caches."""
+    paths = (path for part in PARTS for path in (root() / part).rglob("*") if path.is_file())
+    names = sorted(path.relative_to(root()) for path in paths)
+    return [name for name in names if not any(p.startswith((".", "__")) for p in name.parts)]
+
+
+@dataclass
+class Handout:
+    """What `hand_out` did: the files that it added, and the edited ones that it left alone."""
+
+    added: list[Path] = field(default_factory=list)
+    edited: list[Path] = field(default_factory=list)
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """Write a file that does not exist yet: all of it, or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        path.unlink()  # the next run would take half a file for an edit
+        raise
+
+
+def hand_out(folder: Path) -> Handout:
+    """Copy into folder each file of the workbook that it lacks. Nothing is overwritten."""
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file; give a folder for the workbook")
+    if any(folder.resolve().is_relative_to(root() / part) for part in PARTS):
+        raise ValueError(f"{folder} is inside the workbook itself; give a folder outside it")
+    handout = Handout()
+    for name in files():
+        content, target = (root() / name).read_bytes(), folder / name
+        if not target.exists():
+            write_new(target, content)
+            handout.added.append(name)
+        elif target.read_bytes() != content:
+            handout.edited.append(name)
+    return handout
