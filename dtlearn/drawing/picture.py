@@ -12,6 +12,8 @@ from xml.etree import ElementTree
 from dtlearn.drawing.fonts import font_file, needs_other_font
 from dtlearn.drawing.markup import escape
 
+LONGEST_SIDE = 32_000  # browsers show no longer image
+
 
 @dataclass(frozen=True, repr=False)
 class Picture:
@@ -35,6 +37,11 @@ class Picture:
         """The picture as a PNG file, with `scale` pixels to each of the SVG's."""
         import resvg_py
 
+        if max(self.size) * scale > LONGEST_SIDE:
+            raise ValueError(
+                f"A PNG of this picture would be over {LONGEST_SIDE} pixels long. "
+                "Save it as SVG, or draw less of it."
+            )
         png = resvg_py.svg_to_bytes(
             svg_string=self.svg,
             zoom=scale,
@@ -57,9 +64,10 @@ class Picture:
         """A PNG, as an untrusted notebook hides SVG, in an <img>, as only that has alt text."""
         from PIL import Image
 
-        image = Image.open(io.BytesIO(self.png(scale=2))).convert("RGB")
+        scale = min(2, 8000 / max(self.size))  # twice as fine as an ordinary screen
+        image = Image.open(io.BytesIO(self.png(scale=scale))).convert("RGB")
         small = io.BytesIO()  # 256 colours look the same in a third of the space
         image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "PNG")
         source = "data:image/png;base64," + base64.b64encode(small.getvalue()).decode("ascii")
-        tag = f'<img alt="{escape(self.alt)}" width="{image.width // 2}" src="{source}">'
+        tag = f'<img alt="{escape(self.alt)}" width="{round(image.width / scale)}" src="{source}">'
         return {"text/html": tag, "text/plain": repr(self)}
