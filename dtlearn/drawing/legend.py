@@ -73,7 +73,7 @@ def caption(style: Style, start: int, width: float) -> list[str]:
     elif style.models:
         words = "Nodes show the mean of their training rows. [A condition] is 1 if true, else 0."
     else:
-        words = "Each node shows the value it would predict and its training rows."
+        words = "Nodes show their value and their training rows."
     words += " Thicker branches carry more rows."
     nodes = (style.tree.nodes[number] for number in style.tree.subtree(start))
     amounts = chain.from_iterable(node.counts if style.classes else [node.weight] for node in nodes)

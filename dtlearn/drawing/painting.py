@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dtlearn.drawing.cards import Line, extent, tag
 from dtlearn.drawing.describing import describe_node, describe_rest
 from dtlearn.drawing.markup import px, rect, text, tooltip
-from dtlearn.drawing.palette import ACCENT, EDGE, MARK, MUTED, tint
+from dtlearn.drawing.palette import ACCENT, EDGE, MARK, MUTED, PAPER, tint
 from dtlearn.drawing.scene import NUMBER_SIZE, Box, Scene
 from dtlearn.drawing.styles import Style
 from dtlearn.drawing.wrapping import Room, wrap
@@ -93,22 +93,28 @@ class Painter:
             "cut-back": self.is_cut_back(box),
             "marked": self.is_marked(box),
         }
-        parts = [tooltip(self.about(box))]
+        parts = [tooltip(self.about(box)), tag(box.label, x, top - box.above)]
         if states["marked"]:
             ring = f'rx="{box.card.corner + 2:g}" stroke="{MARK}" stroke-width="2"'
             parts.append(rect(x - width / 2 - 2.5, top - 2.5, width + 5, height + 5, "none", ring))
-        parts.append(tag(box.label, x, top - box.above))
         card = box.as_leaf if states["cut-back"] else box.card
         parts.append(card.draw(x, top, box.size, ACCENT if states["highlight"] else ""))
         parts.append(tag(box.note, x, top + height + 3))
         if states["cut-back"] and box.card.heading and not box.hidden:
             parts.append(self.lost_question(box, x, top + box.below + 1, room_below - 1))
         if box.badge:
-            left, size = x - width / 2 - 3, NUMBER_SIZE
+            left, size = x - width / 2 - 4, NUMBER_SIZE
             parts.append(text(left, top + size, box.badge, size=size, anchor="end", fill=MUTED))
         names = " ".join(["node", *(state for state, holds in states.items() if holds)])
         identity = "" if box.rest else f' data-node="{number}"'
-        return f'<g class="{names}"{identity}{FADED * states["faded"]}>{"".join(parts)}</g>'
+        backing = ""
+        if states["faded"]:  # or the branches would show through
+            label_width, label_height = extent(box.label)
+            backing = rect(x - width / 2, top, width, height, PAPER)
+            backing += rect(x - label_width / 2, top - box.above, label_width, label_height, PAPER)
+        return (
+            f'{backing}<g class="{names}"{identity}{FADED * states["faded"]}>{"".join(parts)}</g>'
+        )
 
     def about(self, box: Box) -> str:
         """A box's tooltip."""

@@ -48,4 +48,4 @@ def tint(colour: str, strength: float = 0.18) -> str:
 def ink_on(colour: str) -> str:
     """The colour of text that can be read on `colour`."""
     red, green, blue = ((part / 255) ** 2.2 for part in bytes.fromhex(colour[1:]))
-    return INK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.22 else PAPER
+    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.2 else PAPER

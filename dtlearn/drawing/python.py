@@ -213,7 +213,7 @@ def combiner(found: Sequence[Place], schema: Schema) -> Any:
 
 def helpers(combine: Any, columns: Sequence[Attribute]) -> list[Any]:
     """The functions and classes that the export needs."""
-    by_kind = {
+    by_kind: dict[str, list[Any]] = {
         "nominal": [exported.Nominal],
         "number": [exported.Numeric],
         "date": [exported.Numeric, exported.date_seconds],

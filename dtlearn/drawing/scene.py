@@ -142,7 +142,7 @@ class Stage:
         size = max(card.size[0], as_leaf.size[0]), max(card.size[1], as_leaf.size[1])
         (label_width, label_height), (note_width, note_height) = extent(label), extent(note)
         half = max(size[0], label_width + 4, note_width + 4) / 2
-        left = max(half, size[0] / 2 + text_width(badge, NUMBER_SIZE) + 3) if badge else half
+        left = max(half, size[0] / 2 + text_width(badge, NUMBER_SIZE) + 4) if badge else half
         reach = left, max(half, size[0] / 2 + 2.5 * card.pile)
         above = label_height + self.style.stub if label else 0.0
         below = size[1] + (note_height + 3 if note else 0.0)
