@@ -5,6 +5,23 @@
 from dtlearn.data.bundled import datasets, load, load_costs, load_loss
 from dtlearn.data.reading import read_table
 from dtlearn.editing import prune_at, relabel, split_at
+from dtlearn.evaluation.attributes import expected_cost, importance, permutation_importance
+from dtlearn.evaluation.balancing import balanced, balanced_sample, balanced_weights
+from dtlearn.evaluation.cross_validation import cross_validate, validation_curve
+from dtlearn.evaluation.resampling import bias_variance, resampled_trees
+from dtlearn.evaluation.scores import (
+    accuracy,
+    confusion_matrix,
+    correlation,
+    kappa,
+    mae,
+    mean_loss,
+    regression_errors,
+    rmse,
+    total_loss,
+)
+from dtlearn.evaluation.splitting import holdout
+from dtlearn.evaluation.target_encoding import leaky_target_encoding, target_encoded
 from dtlearn.learners.c45 import c45
 from dtlearn.learners.cart import cart, regression_tree
 from dtlearn.learners.id3 import id3
@@ -45,5 +62,7 @@ from dtlearn.prune import (
     weakest_link_working,
 )
 from dtlearn.pruning.alpha import choose_alpha
+from dtlearn.rules.simplifying import condition_table, simplify_rules
 from dtlearn.saving.loading import load_tree
+from dtlearn.scikit.converting import from_sklearn
 from dtlearn.tree import Tree

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.drawing.conclusions import conclusions
 from dtlearn.drawing.dot import to_dot
 from dtlearn.drawing.picture import Picture
 from dtlearn.drawing.python import to_python
@@ -27,6 +28,7 @@ from dtlearn.nodes.predicting import Predictor
 from dtlearn.nodes.rows import Rows
 from dtlearn.nodes.schema import Schema
 from dtlearn.nodes.walking import first_stops
+from dtlearn.rules.rule_set import RuleSet, tree_rules
 from dtlearn.saving.document import Parts
 from dtlearn.saving.writing import save
 
@@ -185,6 +187,10 @@ class Tree:
     def leaves(self) -> pd.DataFrame:
         """A line for each leaf: its path, its answer, its rows and why it is a leaf."""
         return leaf_table(self.places, self.schema)
+
+    def rules(self, *, data: pd.DataFrame | None = None) -> RuleSet:
+        """An if-then rule for each leaf that has rows. Together they predict as the tree does."""
+        return tree_rules(self.with_data(data), conclusions(self.root, self.schema))
 
     # Pictures and exports
 

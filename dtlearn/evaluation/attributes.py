@@ -1,0 +1,103 @@
+"""What each attribute is worth to a tree, and what the tree's questions cost."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtlearn.evaluation.scores import Metric, accuracy, rmse
+from dtlearn.evaluation.splitting import has_target
+from dtlearn.growing.arguments import at_least, checked_costs
+from dtlearn.measures.information import column
+from dtlearn.measures.splits import gain
+from dtlearn.nodes.attributes import Attribute
+from dtlearn.nodes.dividing import visits
+from dtlearn.nodes.encoding import as_frame, encode, with_all_columns
+from dtlearn.nodes.node import Node, walk
+from dtlearn.nodes.rows import Rows, Table
+from dtlearn.progress import progress
+from dtlearn.pruning.cost_complexity import chosen_risk
+from dtlearn.tree import Tree
+
+
+def importance(tree: Tree) -> pd.Series:
+    """Each attribute's share of the impurity that the tree's tests remove, highest first."""
+    impurity = chosen_risk("impurity", tree.recipe)  # of a node, times its rows
+    removed = np.zeros(len(tree.schema.attributes))
+    for node in walk(tree.root):
+        if node.test:
+            fall = gain(impurity(node), sum(map(impurity, node.children)))
+            removed[node.test.attribute.column] += max(fall, 0)
+    shares = pd.Series(removed / (removed.sum() or 1), attribute_names(tree), name="importance")
+    return shares.sort_values(ascending=False, kind="stable")
+
+
+def permutation_importance(
+    tree: Tree, data: pd.DataFrame, *, repeats: int = 10, seed: int = 0, error: Metric | None = None
+) -> pd.DataFrame:
+    """How much the error on `data` rises when one column is shuffled: its mean and spread."""
+    at_least(2, repeats=repeats)
+    error = error or (misclassified if tree.classes else rmse)
+    target, random = tree.schema.target.name, np.random.default_rng(seed)
+    data = data[has_target(data, target)]
+    actual = column(data, target)
+    before, lines = error(actual, tree.predict(data)), []
+    for name in progress(attribute_names(tree), "Shuffling columns"):
+        tables = (shuffled(data, name, random) for _ in range(repeats))
+        rises = [error(actual, tree.predict(table)) - before for table in tables]
+        lines.append({"importance": np.mean(rises), "sd": np.std(rises, ddof=1)})
+    table = pd.DataFrame(lines, attribute_names(tree), ["importance", "sd"])
+    return table.sort_values("importance", ascending=False, kind="stable")
+
+
+def misclassified(actual: Any, predicted: Any) -> float:
+    """The share of rows whose class is predicted wrongly."""
+    return 1 - accuracy(actual, predicted)
+
+
+def shuffled(data: pd.DataFrame, name: Any, random: np.random.Generator) -> pd.DataFrame:
+    """The table with one column's cells in a random order."""
+    table = data.copy(deep=False)
+    table[name] = column(data, name).array.take(random.permutation(len(data)))
+    return table
+
+
+def attribute_names(tree: Tree) -> pd.Index:
+    names = [attribute.name for attribute in tree.schema.attributes]
+    return pd.Index(names, name="attribute", tupleize_cols=False)
+
+
+def expected_cost(tree: Tree, costs: Any, rows: Any = None) -> float:
+    """The mean bill for a case, over `rows` or the training rows. No test is paid for twice."""
+    prices = checked_costs(costs, tree.schema.attributes)
+    if prices is None:
+        raise TypeError("costs must give a price for each attribute, not None.")
+    reaching = weights_reaching(tree, rows)
+    total, todo = 0.0, [(tree.root, set[Attribute]())]
+    while todo:
+        node, paid = todo.pop()
+        new = asked_at(node) - paid
+        total += reaching[node] * sum(sorted(prices[attribute.column] for attribute in new))
+        todo += [(child, paid | new) for child in node.children]
+    return total / reaching[tree.root]
+
+
+def asked_at(node: Node) -> set[Attribute]:
+    """The attributes that a node must know: its test's or, in a linear leaf, its model's."""
+    if node.test:
+        return {node.test.attribute}
+    return {term.attribute for term in node.model.terms} if node.model else set()
+
+
+def weights_reaching(tree: Tree, rows: Any) -> dict[Node, float]:
+    """How many of the rows reach each node; of the training rows if there are none."""
+    if rows is None:
+        return {node: node.weight for node in walk(tree.root)}
+    data, attributes = as_frame(rows), tree.schema.attributes
+    if len(data) == 0:
+        raise ValueError("There are no rows to take a mean over.")
+    tree.predict(rows)  # checks the columns, and works out any surrogates that these rows need
+    cells = encode(with_all_columns(data, attributes, ()), attributes, attributes)
+    table = Table(data, tree.schema, cells, np.zeros(len(data)))
+    start = Rows(table, np.arange(len(data)), np.ones(len(data)))
+    return {node: float(part.weight.sum()) for node, part in visits(tree.root, start)}

@@ -1,0 +1,1 @@
+"""Rules: a tree read as one if-then sentence for each leaf, and then simplified."""
