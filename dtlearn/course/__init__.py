@@ -1,0 +1,1 @@
+"""Exercise sheets and their checks, quizzes, grading and the lecture edition."""

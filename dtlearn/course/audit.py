@@ -1,0 +1,81 @@
+"""Trying a master before it goes out: do its checks mark as its author intends?"""
+
+import contextlib
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+from dtlearn.course.master import Master, notebook_text, source
+from dtlearn.course.observe import Namespace, observe
+from dtlearn.course.sheet import Sheet
+from dtlearn.course.tasks import Task
+
+
+def run_cells(cells: Sequence[str]) -> Sheet:
+    """Run code cells in this process, as a kernel would but for magics, and return their sheet."""
+    namespace: Namespace = {"__name__": "__main__", "In": [], "display": lambda *_, **__: None}
+    with contextlib.redirect_stdout(io.StringIO()):
+        for cell in cells:
+            if "get_ipython()" not in TransformerManager().transform_cell(cell):
+                namespace["In"].append(cell)
+                exec(compile(cell, "<cell>", "exec"), namespace)
+    sheet: Sheet = namespace["sheet"]
+    return sheet
+
+
+def unexpected_verdicts(master: Master, cells: Sequence[str], outcome: str) -> Iterator[str]:
+    """The tasks that come out otherwise than `outcome` after running the cells."""
+    try:
+        namespace = run_cells(cells).namespace
+    except Exception as error:
+        yield f"a cell raises {type(error).__name__}: {error}"
+        return
+    for name, task in master.sheet.tasks.items():
+        verdict = task.mark(observe(namespace, task.probe()), cells)
+        if verdict.outcome != outcome:
+            yield f"{name} is marked {verdict.diagnosis}. {verdict.message} {verdict.detail}"
+
+
+def solution_faults(master: Master) -> list[str]:
+    """Why the master's own solutions do not get full marks."""
+    return [f"Solved, {fault}" for fault in unexpected_verdicts(master, master.code, "right")]
+
+
+def blank_faults(master: Master) -> list[str]:
+    """Why the untouched handout does not run to its end with every task not attempted."""
+    cells = [source(cell) for cell in master.handout["cells"] if cell["cell_type"] == "code"]
+    return [f"Blank, {fault}" for fault in unexpected_verdicts(master, cells, "blank")]
+
+
+def misdiagnosed(task: Task) -> list[str]:
+    """The task's declared mistakes that do not get their own diagnosis."""
+    found = []
+    for answer, diagnosis in task.samples():
+        verdict = task.mark(observe({task.name: answer}, task.probe()._replace(forbid=())))
+        if verdict.credit == 1 if diagnosis is None else verdict.diagnosis != diagnosis:
+            mistake = diagnosis or f"the reject {answer!r}"
+            found.append(f"In {task.name}, {mistake} is marked as {verdict.diagnosis}.")
+    return found
+
+
+def diagnosis_faults(master: Master) -> list[str]:
+    """The same, over all of a master's tasks."""
+    return [fault for task in master.sheet.tasks.values() for fault in misdiagnosed(task)]
+
+
+def faults(master: Master) -> list[str]:
+    """Everything that is wrong with a master."""
+    return solution_faults(master) + blank_faults(master) + diagnosis_faults(master)
+
+
+def write_handout(path: Path, out: Path) -> str:
+    """Try the master at `path`, write its handout to `out`, and say what that holds."""
+    master = Master.read(path)
+    if found := faults(master):
+        raise ValueError("\n  ".join([f"{path} does not mark as it should:", *found]))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(notebook_text(master.handout), encoding="utf-8", newline="\n")
+    tasks = master.sheet.tasks.values()
+    return f"{len(tasks)} tasks, {sum(task.points for task in tasks):g} points"

@@ -1,0 +1,189 @@
+"""A master notebook: the sheet with its answers and checks. Its handout is made from it.
+
+Cells are plain dicts, as in the file, so none of this needs the `grade` extra.
+"""
+
+import ast
+import base64
+import json
+import re
+import textwrap
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from dtlearn.course.provenance import assigned, parsed
+from dtlearn.course.sheet import Sheet, load_sheet
+
+Notebook = dict[str, Any]
+Cell = dict[str, Any]
+
+SET_UP = re.compile(r"""^sheet = Sheet\(\s*["']([^"'\n]+)["']""", re.M)
+CHECK = re.compile(r"""^sheet\.check\(\s*["'](\w+)["']\s*\)""", re.M)
+POINTS = re.compile(r"^#+ .*\((\d+(?:\.\d+)?) points?\)\s*$", re.M)
+EXPLANATION = re.compile(r"\s*\*\*Solution\b", re.I)
+MARKER = re.compile(r"^[ \t]*#+ *(BEGIN|END) (SOLUTION|HIDDEN TESTS)", re.M | re.I)
+SEAL = (
+    "\n\n# The checks and hints for this sheet, encoded so that you see no answer by accident.\n"
+    'sheet.unseal("{}")  # noqa: E501  # fmt: skip'
+)
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def region(kind: str) -> re.Pattern[str]:
+    """Matches from `### BEGIN kind` to `### END kind`, capturing the indent and what is between."""
+    return re.compile(
+        rf"^([ \t]*)#+ *BEGIN {kind}.*?\n(.*?)^[ \t]*#+ *END {kind}[^\n]*", re.M | re.S
+    )
+
+
+SOLUTION, HIDDEN = region("SOLUTION"), region("HIDDEN TESTS")
+
+
+def source(cell: Cell) -> str:
+    """A cell's text, which a file may hold whole or as a list of lines."""
+    return "".join(cell["source"]).replace("\r\n", "\n")
+
+
+def new_cell(kind: str, text: str) -> Cell:
+    """A "code" or "markdown" cell that has not been run."""
+    cell: Cell = {"cell_type": kind, "metadata": {}, "source": text.splitlines(keepends=True)}
+    return cell | ({"execution_count": None, "outputs": []} if kind == "code" else {})
+
+
+def new_notebook(cells: Sequence[Cell]) -> Notebook:
+    """A notebook of these cells, with ids that are the same each time it is made."""
+    return {
+        "cells": [{"id": f"cell-{number}"} | cell for number, cell in enumerate(cells)],
+        "metadata": {"kernelspec": KERNEL, "language_info": {"name": "python"}},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+
+
+def notebook_text(notebook: Notebook) -> str:
+    """The notebook as Jupyter would save it."""
+    return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def parse_notebook(content: bytes) -> Notebook:
+    """The notebook in a file's bytes, or a ValueError that says why there is none."""
+    try:
+        notebook: Notebook = json.loads(content)
+        for cell in notebook["cells"]:
+            source(cell), cell["cell_type"]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise ValueError(f"not a Jupyter notebook ({type(error).__name__}: {error})") from None
+    return notebook
+
+
+def stub(match: re.Match[str]) -> str:
+    """What a student finds in place of a solution."""
+    indent, statements = match[1], parsed(textwrap.dedent(match[2]))
+    if indent:
+        returns = any(isinstance(node, ast.Return) for s in statements for node in ast.walk(s))
+        return f"{indent}{'return ' if returns else ''}...  # your code here"
+    names = assigned(statements[-1])[0] if statements else []
+    return "\n".join(f"{name} = ...  # your answer here" for name in names) or "# your code here"
+
+
+def nbgrader_role(grade_id: str, *, solution: bool = False, points: float | None = None) -> Cell:
+    """The metadata by which nbgrader knows an answer cell, a test cell or a cell that is given."""
+    role = {"grade_id": grade_id, "schema_version": 3, "solution": solution, "locked": not solution}
+    role |= {"grade": False} if points is None else {"grade": True, "points": points}
+    return {"nbgrader": role, "deletable": False}
+
+
+class Master:
+    """A master notebook. It must be trusted: its set-up cell and hidden tests are run."""
+
+    def __init__(self, notebook: Notebook) -> None:
+        self.notebook = notebook
+        self.code = [source(cell) for cell in notebook["cells"] if cell["cell_type"] == "code"]
+        set_ups = [text for text in self.code if SET_UP.search(text)]
+        if len(set_ups) != 1:
+            raise ValueError('a master needs exactly one cell with `sheet = Sheet("name")`')
+        self.set_up = HIDDEN.sub("", set_ups[0]).strip()
+        hidden = [textwrap.dedent(m[2]) for text in self.code for m in HIDDEN.finditer(text)]
+        if not hidden:
+            raise ValueError("it has no hidden tests. Is it a handout and not the master?")
+        self.program = [self.set_up, *hidden]
+        try:
+            self.sheet: Sheet = load_sheet(self.program)
+        except Exception as error:
+            message = f"its set-up cell or hidden tests raise {type(error).__name__}: {error}"
+            raise ValueError(message) from error
+        self.check_layout()
+
+    @classmethod
+    def read(cls, path: Path) -> "Master":
+        try:
+            return cls(parse_notebook(path.read_bytes()))
+        except ValueError as error:
+            raise ValueError(f"{path} cannot be used as a master: {error}") from error
+
+    def check_layout(self) -> None:
+        """Refuse a master whose handout would leak a solution or show the wrong points."""
+        promised: list[float] = []
+        checked: list[list[str]] = []
+        for cell in self.notebook["cells"]:
+            text = source(cell)
+            is_code = cell["cell_type"] == "code"
+            if MARKER.search(SOLUTION.sub("", HIDDEN.sub("", text)) if is_code else text):
+                raise ValueError(f"a BEGIN or END line is unpaired or misplaced in:\n{text}")
+            if not is_code:
+                for points in POINTS.findall(text):
+                    promised.append(float(points))
+                    checked.append([])
+            elif names := CHECK.findall(text):
+                if not checked:
+                    raise ValueError(f"{names[0]} comes before any heading with `(N points)`")
+                checked[-1] += names
+        names = [name for group in checked for name in group]
+        if sorted(names) != sorted(self.sheet.tasks):
+            odd = sorted(set(names) ^ set(self.sheet.tasks)) or names
+            raise ValueError(f"each task needs one `sheet.add` and one `sheet.check`: see {odd}")
+        for points, group in zip(promised, checked):
+            worth = sum(self.sheet.tasks[name].points for name in group)
+            if abs(worth - points) > 1e-9:
+                raise ValueError(
+                    f"a heading promises {points:g} points, but {group} add to {worth}"
+                )
+        if unmarked := set(names) - {name for text in self.code for name in self.answered(text)}:
+            raise ValueError(f"no cell with BEGIN SOLUTION gives an answer to {sorted(unmarked)}")
+
+    def answered(self, text: str) -> list[str]:
+        """The tasks to which a cell holds the solution."""
+        names = [name for statement in parsed(text) for name in assigned(statement)[0]]
+        return [name for name in names if name in self.sheet.tasks and SOLUTION.search(text)]
+
+    def student_cell(self, cell: Cell, number: int) -> Cell:
+        """A cell as it is handed out."""
+        text = source(cell)
+        if cell["cell_type"] != "code":
+            kept = {"attachments": cell["attachments"]} if "attachments" in cell else {}
+            return new_cell(cell["cell_type"], text) | kept
+        blank = SOLUTION.sub(stub, HIDDEN.sub("", text)).strip("\n")
+        if SET_UP.search(text) and self.sheet.self_check:
+            blank += SEAL.format(base64.b64encode("\n".join(self.program).encode()).decode())
+        if SOLUTION.search(text):
+            role = nbgrader_role(f"answer-{number}", solution=True)
+        elif names := CHECK.findall(text):
+            points = sum(self.sheet.tasks[name].points for name in names)
+            role = nbgrader_role(f"check-{number}", points=points)
+        else:
+            role = nbgrader_role(f"given-{number}")
+        return new_cell("code", blank) | {"metadata": role}
+
+    @cached_property
+    def handout(self) -> Notebook:
+        """The notebook for students: no solutions, explanations, hidden tests or outputs."""
+        cells = [
+            self.student_cell(cell, number)
+            for number, cell in enumerate(self.notebook["cells"])
+            if cell["cell_type"] == "code" or not EXPLANATION.match(source(cell))
+        ]
+        notebook = new_notebook([cell for cell in cells if cell["source"]])
+        notebook["metadata"]["dtlearn"] = {"sheet": self.sheet.name}
+        return notebook

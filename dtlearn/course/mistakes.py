@@ -1,0 +1,284 @@
+"""Catalogues of students' mistakes. Each function works out a key from a task's own counts.
+
+Counts are given with the "yes" class first, and a split as the counts of each branch. A mistake
+that gives no number on these counts is left out; one whose number cannot be told from another is
+kept here, and it is the check that declines to claim it.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from dtlearn.course.answers import EARLY_ROUNDING, Key, Mistake
+from dtlearn.course.diagnoses import CREDIT, MESSAGES
+from dtlearn.measures import bounds, impurity, information, splits
+from dtlearn.measures.impurity import entropy as H
+from dtlearn.measures.impurity import gini as G
+
+Counts = Sequence[float]
+Split = Sequence[Counts]
+Formula = Callable[[], float | None]  # None where the mistake cannot be made
+
+LN_2, LOG_2 = math.log(2), math.log10(2)
+GAINS = (information.information_gain, information.gain_ratio, splits.split_gain)
+
+
+def catalogue(right: float, formulas: dict[str, Formula], *forbid: object) -> Key:
+    """The key with the value of each formula that gives a number."""
+    mistakes = []
+    for name, formula in formulas.items():
+        try:
+            value = formula()
+        except (ArithmeticError, ValueError):
+            continue
+        if value is not None:
+            mistakes.append(Mistake(name, MESSAGES[name], float(value), CREDIT.get(name, 0.0)))
+    return Key(float(right), mistakes, forbid)
+
+
+def without_variants(key: Key) -> Key:
+    """The key for a task that insists on one formula: variants are named, and earn half."""
+    demand = " This task asks for the form that it states."
+    halved = [
+        m._replace(credit=0.5, message=m.message + demand) if m.credit == 1 else m
+        for m in key.mistakes
+    ]
+    return key._replace(mistakes=halved)
+
+
+def bits(shares: Counts) -> float:
+    """−Σ p · log2 p, whether or not the shares add up to 1."""
+    return -sum(p * math.log2(p) for p in shares if p > 0)
+
+
+def over(counts: Counts, total: float) -> list[float]:
+    return [count / total for count in counts]
+
+
+def mean(values: Counts, weights: Counts) -> float:
+    return sum(value * weight for value, weight in zip(values, weights)) / sum(weights)
+
+
+def as_split(branches: Split) -> tuple[list[list[float]], list[float], list[float]]:
+    """The branches that have rows, their sizes, and the parent's counts."""
+    rows = [row for row in np.asarray(branches, dtype=float).tolist() if sum(row) > 0]
+    return rows, [sum(row) for row in rows], [sum(column) for column in zip(*rows)]
+
+
+def entropy(counts: Counts, *, total: float | None = None, column: Counts | None = None) -> Key:
+    """The entropy of a node, in a table of `total` rows with an attribute counted in `column`."""
+    counts = [float(count) for count in counts]
+    n, h = sum(counts), H(counts)
+    p = over(counts, n or 1)
+    formulas: dict[str, Formula] = {
+        "base-10": lambda: h * LOG_2,
+        "natural-log": lambda: h * LN_2,
+        "minus-lost": lambda: -h,
+        "one-sign": lambda: h - 2 * bits(p[-1:]),
+        "first-term-only": lambda: bits(p[:1]),
+        "last-term-only": lambda: bits(p[-1:]),
+        "logs-unweighted": lambda: -sum(math.log2(share) for share in p if share),
+        "raw-counts": lambda: bits(counts),
+        "counts-as-weights": lambda: h * n,
+        "one-share-in-logs": lambda: -math.log2(p[-1]),
+        "whole-table-shares": lambda: bits(over(counts, total)) if total else None,
+        "halved-base-10": lambda: h * LOG_2 / 2,
+        "gini-instead": lambda: G(counts),
+        EARLY_ROUNDING: lambda: bits([round(share, 2) for share in p]),
+        "attribute-entropy": lambda: None if column is None else H(column),
+        "log-zero": lambda: math.nan if 0 in counts else None,
+        "pure-not-zero": lambda: 1 if h == 0 else None,
+    }
+    return catalogue(h, formulas, H)
+
+
+def gain(branches: Split, *, root: Counts | None = None, missing: float = 0) -> Key:
+    """The gain of a split, below a `root` with those counts, and with `missing` unknown rows."""
+    rows, sizes, parent = as_split(branches)
+    n, h, children = sum(sizes), H(parent), [H(row) for row in rows]
+    left, known = mean(children, sizes), n / (n + missing)
+    terms = [child * size / n for child, size in zip(children, sizes)]
+    slips: dict[str, Formula] = {
+        "base-10": lambda: (h - left) * LOG_2,
+        "natural-log": lambda: (h - left) * LN_2,
+        "remainder": lambda: left,
+        "unweighted-mean": lambda: h - fmean(children),
+        "unweighted-sum": lambda: h - sum(children),
+        "reversed": lambda: left - h,
+        "remainder-added": lambda: h + left,
+        "parent-is-1": lambda: 1 - left,
+        "pure-not-zero": lambda: h - mean([child or 1 for child in children], sizes),
+        "parent-shares": lambda: h - mean([bits(over(row, n)) for row in rows], sizes),
+        "first-class-weights": lambda: h - mean(children, [row[0] for row in rows]),
+        "bracket-lost": lambda: h - terms[0] + sum(terms[1:]),
+        "attribute-entropy": lambda: H(sizes) - left,
+        "last-branch-omitted": lambda: h - sum(terms[:-1]),
+        "gini-instead": lambda: splits.split_gain(rows, G),
+        "root-as-parent": lambda: None if root is None else H(root) - left,
+        "whole-table-weights": lambda: None if root is None else h - left * n / sum(root),
+        "known-share-omitted": lambda: (h - left) / known if missing else None,
+    }
+    key = catalogue(known * splits.split_gain(rows), slips, *GAINS)
+    return key._replace(mistakes=[m._replace(value=m.value * known) for m in key.mistakes])
+
+
+def gain_ratio(branches: Split, *, missing: float = 0) -> Key:
+    """The gain ratio of a split; `missing` rows with an unknown value are not among its counts."""
+    rows, sizes, parent = as_split(branches)
+    left, unscaled = splits.remainder(rows), splits.split_gain(rows)
+    g, s = unscaled * sum(sizes) / (sum(sizes) + missing), H([*sizes, missing])
+    formulas: dict[str, Formula] = {
+        "not-divided": lambda: g,
+        "split-information": lambda: s,
+        "by-class-entropy": lambda: g / H(parent),
+        "by-remainder": lambda: g / left,
+        "by-branches": lambda: g / len(rows),
+        "by-log-branches": lambda: g / math.log2(len(rows)),
+        "upside-down": lambda: s / g,
+        "remainder-on-top": lambda: left / s,
+        "split-natural-log": lambda: g / (s * LN_2),
+        "split-base-10": lambda: g / (s * LOG_2),
+        "gain-natural-log": lambda: g * LN_2 / s,
+        "multiplied": lambda: g * s,
+        "split-by-cells": lambda: g / H([count for row in rows for count in row]),
+        "minus-lost": lambda: -g / s,
+        "by-summed-entropies": lambda: g / sum(map(H, rows)),
+        "known-share-omitted": lambda: unscaled / s if missing else None,
+        "unknown-branch-omitted": lambda: g / H(sizes) if missing else None,
+        "unknowns-ignored": lambda: unscaled / H(sizes) if missing else None,
+    }
+    return catalogue(splits.ratio(g, s), formulas, information.gain_ratio)
+
+
+def gini(counts: Counts) -> Key:
+    """The Gini impurity of one node."""
+    key = weighted_gini([counts])
+    return key._replace(mistakes=[m for m in key.mistakes if m.name != "decrease"])
+
+
+def weighted_gini(branches: Split) -> Key:
+    """The Gini impurity left after a split."""
+    rows, sizes, parent = as_split(branches)
+    n, children = sum(sizes), [G(row) for row in rows]
+    left, shares = mean(children, sizes), [over(row, sum(row)) for row in rows]
+
+    def each(formula: Callable[[Counts], float]) -> float:
+        return mean([formula(p) for p in shares], sizes)
+
+    formulas: dict[str, Formula] = {
+        "one-minus-lost": lambda: 1 - left,
+        "decrease": lambda: G(parent) - left,
+        "parent-gini": lambda: G(parent),
+        "unweighted-mean": lambda: fmean(children),
+        "unweighted-sum": lambda: sum(children),
+        "factor-2-lost": lambda: left / 2,
+        "scaled-to-1": lambda: left * 2,
+        "not-squared": lambda: 0,
+        "first-square-only": lambda: each(lambda p: 1 - p[0] ** 2),
+        "bracket-lost": lambda: each(lambda p: 1 - p[0] ** 2 + sum(q * q for q in p[1:])),
+        "weights-swapped": lambda: mean(children, sizes[::-1]),
+        "parent-shares": lambda: mean([1 - sum((c / n) ** 2 for c in row) for row in rows], sizes),
+        "entropy-instead": lambda: each(H),
+        "error-instead": lambda: each(impurity.misclassification),
+        "counts-as-weights": lambda: left * n,
+    }
+    return catalogue(left, formulas, G)
+
+
+def binomial_bound(errors: float, n: float, confidence: float) -> float | None:
+    """The error rate at which `errors` or fewer have the probability `confidence`."""
+    if errors % 1 or n % 1:
+        return None
+    low, high, rows = 0.0, 1.0, int(n)
+    for _ in range(40):
+        p = (low + high) / 2
+        chance = sum(math.comb(rows, k) * p**k * (1 - p) ** (n - k) for k in range(int(errors) + 1))
+        low, high = (p, high) if chance > confidence else (low, p)
+    return low
+
+
+def pessimistic_error(errors: float, n: float, z: float = 0.69, *, total: float = 0) -> Key:
+    """The lecture's bound for a leaf, in a table of `total` rows."""
+    bound, f = bounds.pessimistic_error, errors / n
+    right, spread = bound(errors, n, z), math.sqrt(f / n - f * f / n + z * z / (4 * n * n))
+    centre, below = f + z * z / (2 * n), 1 + z * z / n
+    unsquared = math.sqrt(f / n - f * f / n + z / (4 * n * n))
+    confidence = 0.25 if z == 0.69 else bounds.confidence_for(z)
+    formulas: dict[str, Formula] = {
+        "confidence-as-z": lambda: bound(errors, n, 0.25),
+        "complement-as-z": lambda: bound(errors, n, 0.75),
+        "two-sided-z": lambda: bound(errors, n, 1.15),
+        "z-1.96": lambda: bound(errors, n, 1.96),
+        "lower-bound": lambda: (centre - z * spread) / below,
+        "observed-rate": lambda: f,
+        "half-error": lambda: (errors + 0.5) / n,
+        "accuracy-as-f": lambda: bound(n - errors, n, z),
+        "denominator-lost": lambda: right * below,
+        "root-lost": lambda: (centre + z * spread**2) / below,
+        "z-not-squared": lambda: (f + z / (2 * n) + z * unsquared) / (1 + z / n),
+        "whole-table-n": lambda: bound(f * total, total, z),
+        "count-not-rate": lambda: right * n,
+        "short-form": lambda: bounds.short_pessimistic_error(errors, n, z),
+        "laplace": lambda: (errors + 1) / (n + 2),
+        "exact-z": lambda: bound(errors, n, bounds.z_for(0.25)) if z == 0.69 else None,
+        "j48": lambda: bounds.j48_error(errors, n, confidence),
+        "binomial": lambda: binomial_bound(errors, n, confidence),
+    }
+    return catalogue(right, formulas, bound, bounds.j48_error)
+
+
+def subtree_error(leaves: Sequence[tuple[float, float]], z: float = 0.69) -> Key:
+    """The combined pessimistic rate of leaves, each given as (errors, rows)."""
+    keys, sizes = [pessimistic_error(*leaf, z) for leaf in leaves], [n for _, n in leaves]
+    rates = [key.right for key in keys]
+    values = [{mistake.name: mistake.value for mistake in key.mistakes} for key in keys]
+    shared = [m for m in keys[0].mistakes if all(m.name in leaf for leaf in values)]
+    throughout = [m._replace(value=mean([leaf[m.name] for leaf in values], sizes)) for m in shared]
+    formulas: dict[str, Formula] = {
+        "unweighted-mean": lambda: fmean(rates),
+        "unweighted-sum": lambda: sum(rates),
+        "count-not-rate": lambda: mean(rates, sizes) * sum(sizes),
+    }
+    key = catalogue(mean(rates, sizes), formulas, *keys[0].forbid)
+    return key._replace(
+        mistakes=[*key.mistakes, *(m for m in throughout if m.name not in formulas)]
+    )
+
+
+def _is_leaf(tree: Sequence[object]) -> bool:
+    return not isinstance(tree[0], Sequence | np.ndarray)
+
+
+def _leaves(tree: Sequence) -> list[Counts]:
+    return [tree] if _is_leaf(tree) else [leaf for child in tree for leaf in _leaves(child)]
+
+
+def _nodes(tree: Sequence) -> int:
+    return 1 if _is_leaf(tree) else 1 + sum(map(_nodes, tree))
+
+
+def weakest_link(subtree: Sequence, *, tree: Sequence | None = None) -> Key:
+    """The alpha at which a subtree of `tree` is pruned. Both are nested lists of leaves' counts."""
+    leaves, sizes, counts = as_split(_leaves(subtree))
+    all_leaves, _, root = as_split(_leaves(subtree if tree is None else tree))
+    below = sum(sizes) - sum(map(max, leaves))
+    added, k, nodes = sum(counts) - max(counts) - below, len(leaves), _nodes(subtree)
+    gini_added = splits.split_gain(leaves, G) * sum(sizes) / sum(root)
+    formulas: dict[str, Formula] = {
+        "by-leaves": lambda: added / k,
+        "by-nodes-less-1": lambda: added / (nodes - 1),
+        "by-nodes": lambda: added / nodes,
+        "by-inner-nodes": lambda: added / (nodes - k),
+        "whole-tree-leaves": lambda: added / (len(all_leaves) - 1),
+        "not-divided": lambda: added,
+        "reversed": lambda: -added / (k - 1),
+        "correct-as-errors": lambda: (max(counts) - below) / (k - 1),
+        "by-leaves-plus-1": lambda: added / (k + 1),
+        "by-children": lambda: added / (len(subtree) - 1),
+        "per-row": lambda: added / (k - 1) / sum(root),
+        "rpart-cp": lambda: added / (k - 1) / (sum(root) - max(root)),
+        "sklearn-alpha": lambda: gini_added / (k - 1),
+    }
+    return catalogue(added / (k - 1), formulas)

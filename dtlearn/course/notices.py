@@ -1,0 +1,56 @@
+"""What a check or a hint shows: as plain text, and as HTML that suits a light or a dark page."""
+
+import re
+from html import escape
+from typing import NamedTuple
+
+from dtlearn.course.answers import Verdict
+
+OUTCOMES = {  # a sign and words as well as a colour, for those who cannot tell the colours apart
+    "right": ("✓ Right", "#2e9e5b"),
+    "partly": ("◐ Partly right", "#d9930d"),
+    "wrong": ("✗ Not right yet", "#e0533d"),
+    "blank": ("○ Not attempted", "#8a8f98"),
+}
+NEUTRAL = "#3d8bd9"
+
+
+def points_text(points: float) -> str:
+    """Points to two decimals at most."""
+    return f"{round(points, 2):g}"
+
+
+def prose(text: str) -> str:
+    """Text as HTML: escaped, with its line breaks, and with `code` in a fixed-width font."""
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)).replace("\n", "<br>")
+
+
+class Notice(NamedTuple):
+    """A box of feedback, which shows itself in a notebook."""
+
+    heading: str
+    message: str = ""
+    detail: str = ""
+    colour: str = NEUTRAL
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, (self.heading, self.message, self.detail)))
+
+    def _repr_html_(self) -> str:
+        # The text keeps the page's own colour and the tint is translucent, so any theme works.
+        box = f"border-left:4px solid {self.colour};background:{self.colour}22;padding:.5em .8em"
+        fixed = "margin:.4em 0 0;white-space:pre-wrap;background:none;color:inherit"
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore" style="{box}">'
+            f"<b>{escape(self.heading)}</b>"
+            + (f"<div>{prose(self.message)}</div>" if self.message else "")
+            + (f'<pre style="{fixed}">{escape(self.detail)}</pre>' if self.detail else "")
+            + "</div>"
+        )
+
+
+def verdict_notice(name: str, points: float, verdict: Verdict) -> Notice:
+    """The box that reports a verdict on the task `name`."""
+    words, colour = OUTCOMES[verdict.outcome]
+    score = f"{points_text(verdict.credit * points)} of {points_text(points)}"
+    return Notice(f"{words}: {name} ({score})", verdict.message, verdict.detail, colour)

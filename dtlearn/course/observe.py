@@ -1,0 +1,148 @@
+"""The part of a check that runs beside the student's code. It is told no right answers."""
+
+import _thread
+import contextlib
+import copy
+import inspect
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import FrameType
+from typing import Any, NamedTuple
+
+from dtlearn.course.plain import encode, full_name
+
+Namespace = dict[str, Any]
+Observation = dict[str, Any]  # plain data, fit for JSON
+
+
+class Probe(NamedTuple):
+    """What to look at: a variable and, if it should be a function, the calls to try."""
+
+    name: str
+    calls: Sequence[tuple[Any, ...]] | None = None
+    given: Mapping[str, Any] = {}  # right answers to earlier tasks, to stand in for the student's
+    forbid: Sequence[str] = ()
+
+
+def forbidden_name(thing: Any) -> str:
+    """The dotted name of a function, class or module."""
+    return thing.__name__ if inspect.ismodule(thing) else full_name(thing)
+
+
+def is_forbidden(name: str, forbid: Sequence[str]) -> bool:
+    """Is this dotted name one of `forbid`, or inside one?"""
+    return any(f"{name}.".startswith(f"{entry}.") for entry in forbid)
+
+
+def _called_name(frame: FrameType) -> str:
+    """The dotted name of the function that runs in `frame`, seen through a decorator."""
+    if frame.f_code.co_freevars:
+        for variable in frame.f_code.co_freevars:
+            inner = frame.f_locals.get(variable)
+            if inspect.isfunction(inner) and inner.__module__.startswith("dtlearn."):
+                return full_name(inner)
+    return f"{frame.f_globals['__name__']}.{frame.f_code.co_qualname}"
+
+
+@contextlib.contextmanager
+def watching(forbid: Sequence[str], excused: Sequence[Any]) -> Iterator[list[str]]:
+    """Collects the forbidden functions called, unless by dtlearn itself or an excused function."""
+    found: list[str] = []
+    codes = {getattr(function, "__code__", None) for function in excused}
+    names = {full_name(function) for function in excused if inspect.isfunction(function)}
+    inside: FrameType | None = None  # the call that is not the student's own work
+
+    def notice(frame: FrameType, event: str, _: Any) -> None:
+        nonlocal inside
+        if inside is not None:
+            if event == "return" and frame is inside:
+                inside = None
+        elif event == "call":
+            module = frame.f_globals.get("__name__") or ""
+            if module.startswith("dtlearn.") and not module.startswith("dtlearn.course."):
+                inside, name = frame, _called_name(frame)
+                if is_forbidden(name, forbid) and name not in names:
+                    found.append(name)
+            elif frame.f_code in codes:
+                inside = frame
+
+    before = sys.getprofile()
+    sys.setprofile(notice if forbid else before)
+    try:
+        yield found
+    finally:
+        sys.setprofile(before)
+
+
+@contextlib.contextmanager
+def standing_in(namespace: Namespace, given: Mapping[str, Any]) -> Iterator[None]:
+    """Lends the student right answers to earlier tasks, and then puts their own back."""
+    own = {name: namespace[name] for name in given if name in namespace}
+    namespace.update(given)
+    try:
+        yield
+    finally:
+        for name in given:
+            namespace.pop(name, None)
+        namespace.update(own)
+
+
+@contextlib.contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Raises KeyboardInterrupt in the main thread once the seconds are up."""
+    timer = threading.Timer(seconds or 0, _thread.interrupt_main)
+    if seconds and threading.current_thread() is threading.main_thread():
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def describe(error: BaseException, function: Any = None) -> Observation:
+    """An exception, with the line of the student's function at which it arose."""
+    home = getattr(getattr(function, "__code__", None), "co_filename", None)
+    lines = [f.line for f in traceback.extract_tb(error.__traceback__) if f.filename == home]
+    kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+    return {"error": kind, "text": str(error)[:300], "line": (lines and lines[-1]) or ""}
+
+
+def try_call(function: Callable[..., Any], arguments: tuple[Any, ...], probe: Probe) -> Observation:
+    """What the function does with its own copy of the arguments."""
+    copies = copy.deepcopy(arguments)
+    before = encode(copies)
+    excused = [thing for thing in (*probe.given.values(), *copies) if callable(thing)]
+    try:
+        with watching(probe.forbid, excused) as borrowed:
+            result = function(*copies)
+            result = list(result) if inspect.isgenerator(result) else result
+        seen = {"value": encode(result), "changed": encode(copies) != before}
+    except BaseException as error:  # even exit() must cost only this task
+        seen = describe(error, function)
+    return seen | {"borrowed": borrowed[:1]}
+
+
+def observe(namespace: Namespace, probe: Probe, seconds: float | None = None) -> Observation:
+    """The answer in `namespace`, or what it returns for each call, as plain data."""
+    answer = namespace.get(probe.name, ...)
+    try:
+        if probe.calls is None or not callable(answer):
+            return {"value": encode(answer)}
+        results = []
+        with (
+            open(os.devnull, "w", encoding="utf-8") as sink,
+            contextlib.redirect_stdout(sink),
+            contextlib.redirect_stderr(sink),
+            standing_in(namespace, probe.given),
+            time_limit(seconds),
+        ):
+            for arguments in probe.calls:
+                results.append(try_call(answer, arguments, probe))
+                if results[-1].get("error") in ("KeyboardInterrupt", "MemoryError"):
+                    break
+        return {"results": results}
+    except (Exception, KeyboardInterrupt) as error:
+        return describe(error)

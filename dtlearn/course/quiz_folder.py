@@ -1,0 +1,53 @@
+"""The folder of a quiz: a secret master for each student, apart from what is handed out."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from dtlearn.course.master import Master, Notebook, notebook_text
+
+KEYS, HANDOUTS = "keys", "handouts"
+
+
+def file_stems(students: list[str]) -> dict[str, str]:
+    """For each student, a stem that any file system allows and that no other student has."""
+    stems: dict[str, str] = {}
+    taken = {"con", "prn", "aux", "nul"}  # Windows keeps these for devices
+    for student in students:
+        stem = base = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", student).strip(". ")[:60] or "_"
+        copies = 1
+        while stem.casefold() in taken:
+            copies += 1
+            stem = f"{base}_{copies}"
+        taken.add(stem.casefold())
+        stems[student] = stem
+    return stems
+
+
+def write_quiz(folder: Path, notebooks: Mapping[str, Notebook]) -> dict[str, str]:
+    """Write each student's master and handout, and return the stem of each student's files."""
+    masters = {student: Master(notebook) for student, notebook in notebooks.items()}
+    if any(master.sheet.self_check for master in masters.values()):
+        raise ValueError("A quiz needs `self_check=False`, or its handouts would hold the answers.")
+    if len({master.sheet.name for master in masters.values()}) < len(masters):
+        raise ValueError("Each student's sheet needs a name of its own.")
+    stems = file_stems(list(masters))
+    for student, master in masters.items():
+        metadata = master.notebook["metadata"] | {"dtlearn": {"student": student}}
+        key = master.notebook | {"metadata": metadata}
+        for part, notebook in ((KEYS, key), (HANDOUTS, master.handout)):
+            (folder / part).mkdir(parents=True, exist_ok=True)
+            path = folder / part / f"{stems[student]}.ipynb"
+            path.write_text(notebook_text(notebook), encoding="utf-8", newline="\n")
+    return stems
+
+
+def read_quiz(folder: Path) -> dict[str, Master]:
+    """Each student's master."""
+    masters = {}
+    for path in sorted((folder / KEYS).glob("*.ipynb")):
+        master = Master.read(path)
+        masters[master.notebook["metadata"].get("dtlearn", {}).get("student", path.stem)] = master
+    if not masters:
+        raise ValueError(f"{folder} is not a quiz folder: it has no notebooks in {KEYS}/.")
+    return masters

@@ -1,0 +1,237 @@
+"""The self-check, as a student meets it: cells are run, and then a task is checked."""
+
+import json
+import subprocess
+import sys
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtlearn as dt
+from dtlearn.course import mistakes
+from dtlearn.course import sheet as sheet_module
+from dtlearn.course.audit import run_cells
+from dtlearn.course.master import parse_notebook, source
+from dtlearn.course.plain import Described, decode, encode
+from dtlearn.course.sheet import Choice, Mistake, Number, Value
+
+HANDOUT = parse_notebook((Path(__file__).parents[2] / "exercises/01_entropy.ipynb").read_bytes())
+SET_UP = next(source(cell) for cell in HANDOUT["cells"] if cell["cell_type"] == "code")
+ENTROPY = "def my_entropy(c):\n    return -sum(k / sum(c) * log2(k / sum(c)) for k in c if k)"
+BY_HAND = "-9 / 14 * log2(9 / 14) - 5 / 14 * log2(5 / 14)"
+
+
+def verdict(name, *cells):
+    return run_cells([SET_UP, "import math, numpy as np", *cells]).verdict(name)
+
+
+def mark(name, *cells):
+    found = verdict(name, *cells)
+    return found.diagnosis, found.credit
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "0.94",
+        "0.9403",
+        ".940",
+        "'0,94'",
+        "0,94",
+        "0,9403",
+        "' 0.94 '",
+        "np.float32(0.9403)",
+        BY_HAND,
+    ],
+)
+def test_every_correct_form_is_right(typed):
+    assert mark("entropy_all", f"entropy_all = {typed}") == ("right", 1)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [Fraction(5, 14), Decimal("0.357"), "5/14", "35.7%", np.array([0.357]), np.array(0.357)],
+)
+def test_other_kinds_of_number(answer):
+    assert Number("x", 5 / 14).judge(decode(encode(answer))).credit == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("...", ("not-attempted", 0)),
+        ("0.652", ("natural-log", 0)),
+        ("0.65", ("natural-log", 0)),
+        ("-0,94", ("minus-lost", 0)),
+        ("0.95", ("early-rounding", 0.5)),
+        ("0.9", ("wrong", 0)),
+        ("True", ("wrong-kind", 0)),
+        ("[0.94, 0.97]", ("wrong-kind", 0)),
+        ("10**400", ("wrong-kind", 0)),
+    ],
+)
+def test_what_went_wrong_with_a_number(typed, expected):
+    assert mark("entropy_all", f"entropy_all = {typed}") == expected
+
+
+def test_a_decimal_comma_that_python_rejects():
+    assert Number("x", 0.0481).mark({"value": ["blank"]}, ["x = 0,048  # bits"]).credit == 1
+
+
+def test_a_rounding_that_fits_a_mistake_too_earns_half():
+    task = Number("x", 0.1564, places=4, mistakes=[Mistake("slip", "", 0.1557)])
+    assert task.judge(0.156).diagnosis == "too-few-places"
+
+
+def test_counts_are_exact():
+    assert [Number("x", 7).judge(n).credit for n in (7, 7.0, "7", 7.001)] == [1, 1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["entropy_all = dt.entropy([9, 5])"],
+        ["from dtlearn import entropy as e", "entropy_all = round(e([9, 5]), 3)", "del e"],
+        ["from dtlearn.measures.impurity import *", "entropy_all = entropy([9, 5])"],
+        ["f = dt.entropy", "h = f([9, 5])", "entropy_all = h + 0"],
+        ["entropy_all = getattr(dt, 'entropy')([9, 5])"],
+        ["def f(c):\n    return g(c)", "g = lambda c: dt.entropy(c)", "entropy_all = f([9, 5])"],
+        ["hs = []\nfor c in [[9, 5]]:\n    hs.append(dt.entropy(c))", "entropy_all = hs[0]"],
+    ],
+)
+def test_a_hand_calculation_cannot_be_borrowed(cells):
+    assert mark("entropy_all", *cells) == ("borrowed", 0)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["entropy_all = dt.entropy([9, 5])", f"entropy_all = {BY_HAND}"],
+        [f"entropy_all = {BY_HAND}\nprint(entropy_all, dt.entropy([9, 5]))"],
+        ["entropy_all, other = 0.94, dt.entropy([9, 5])"],
+        ["c = k = dt.entropy([1, 1])", ENTROPY, "entropy_all = my_entropy([9, 5])"],
+        ["from dtlearn import entropy", "entropy = 0.94", "entropy_all = entropy"],
+    ],
+)
+def test_honest_work_beside_dtlearn_is_not_accused(cells):
+    assert mark("entropy_all", *cells) == ("right", 1)
+
+
+NUMPY = "def my_entropy(c):\n    p = np.array(c) / sum(c)\n    return -(p * np.log2(p)).sum()"
+SNEAKY = "my_entropy = lambda c: eval('dt.ent' + 'ropy')(c)"
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (ENTROPY, ("right", 1)),
+        (ENTROPY.replace("log2", "math.log"), ("natural-log", 0)),
+        (ENTROPY.replace("log2", "math.log10").replace(" if k", ""), ("base-10", 0)),
+        (ENTROPY.replace("-sum", "sum"), ("minus-lost", 0)),
+        (ENTROPY.replace(" if k", ""), ("log-zero", 0.5)),
+        (NUMPY, ("log-zero", 0.5)),
+        (ENTROPY.replace(":\n", ":\n    c.sort()\n"), ("changes-argument", 0.5)),
+        (ENTROPY.replace("return ", "print(") + ")", ("no-return", 0)),
+        ("def my_entropy(c):\n    return 0.8113", ("constant", 0)),
+        ("def my_entropy(c):\n    return 0.8113 if c == [1, 3] else 0", ("wrong", 0)),
+        ("def my_entropy(c):\n    return ...", ("not-attempted", 0)),
+        ("def my_entropy(c):\n    raise NotImplementedError", ("not-attempted", 0)),
+        ("def my_entropy(c):\n    raise SystemExit", ("exception", 0)),
+        ("def my_entropy(c):\n    return my_entropy(c)", ("exception", 0)),
+        ("my_entropy = 0.811", ("wrong-kind", 0)),
+        ("my_entropy = dt.entropy", ("borrowed", 0)),
+        (SNEAKY, ("borrowed", 0)),
+    ],
+)
+def test_functions(code, expected):
+    assert mark("my_entropy", code) == expected
+
+
+def test_the_smallest_failing_input_is_shown():
+    detail = verdict("my_entropy", ENTROPY.replace(" if k", "")).detail
+    assert "my_entropy([4, 0])" in detail and "ValueError" in detail
+
+
+def test_an_endless_loop_is_stopped(monkeypatch):
+    monkeypatch.setattr(sheet_module, "CHECK_SECONDS", 0.1)
+    assert mark("my_entropy", "def my_entropy(c):\n    while True: pass") == ("time-limit", 0)
+
+
+@pytest.mark.parametrize(
+    "earlier", ["def my_entropy(c):\n    return 1 / 0", "my_entropy = dt.gini"]
+)
+def test_a_wrong_answer_does_not_cost_the_next_task(earlier):
+    kl = (
+        "def my_kl(a, b):\n"
+        "    return sum(-p / sum(a) * log2(q / sum(b)) for p, q in zip(a, b)) - my_entropy(a)"
+    )
+    sheet = run_cells([SET_UP, earlier, kl])
+    assert sheet.verdict("my_kl").credit == 1
+    assert sheet.verdict("my_entropy").credit == 0
+
+
+def test_collections_earn_credit_by_part():
+    gains = Value("x", {"sunny": mistakes.entropy([2, 3]), "rows": 5})
+    assert gains.judge(pd.Series({"Sunny": 0.97, "rows": 5})).credit == 1
+    assert gains.judge({"sunny": 0.673, "rows": 5})[:2] == (0.5, "natural-log")
+    assert gains.judge({"rows": 5}).credit == 0.5
+    order = Value("x", ["a", "b", "c", "d"])
+    assert [order.judge(a).credit for a in (tuple("ABCD"), list("abdc"), ["a"])] == [1, 0.5, 0]
+    cuts = Value("x", {1.5, 2.5})
+    assert [cuts.judge(a).credit for a in ([2.5, 1.5], [1.5], [0.5, 1.5, 2.5, 3.5])] == [1, 0.5, 0]
+
+
+def test_choices():
+    task = Choice("x", "outlook", {"windy": "No."}, also={"humidity": "A tie."})
+    answers = (" Outlook", "humidity", "windy", ["outlook", "windy"])
+    assert [task.judge(answer).credit for answer in answers] == [1, 1, 0, 0]
+    assert [Choice("x", True, {False: ""}).judge(a).credit for a in ("Yes", False)] == [1, 0]
+
+
+def test_hints_come_one_at_a_time():
+    sheet = run_cells([SET_UP])
+    headings = [sheet.hint("entropy_sunny").heading[:11] for _ in range(3)]
+    assert headings == ["Hint 1 of 2", "Hint 2 of 2", "Hint 2 of 2"]
+
+
+def test_feedback_is_escaped_and_the_score_adds_up():
+    sheet = run_cells([SET_UP, "entropy_all = '<script>'", "entropy_sunny = 0.971"])
+    assert "&lt;script&gt;" in sheet.check("entropy_all")._repr_html_()
+    assert sheet.score().heading == "1 of 20 points"
+
+
+def test_tables_and_arrays_survive_the_journey():
+    weather = dt.load("weather-numeric").iloc[::-2]
+    back = decode(json.loads(json.dumps(encode({"t": weather, (1, 2): np.eye(2)}))))
+    pd.testing.assert_frame_equal(back["t"], weather, check_index_type=False, check_dtype=False)
+    assert back[1, 2].tolist() == [[1, 0], [0, 1]]
+
+
+def test_only_plain_data_is_rebuilt():
+    assert isinstance(decode(encode(object())), Described)
+    assert isinstance(decode(["formula", "os.getcwd"]), Described)
+    with pytest.raises(TypeError):
+        decode(["record", "pathlib.Path", ["dict", [], []]])
+
+
+def test_the_checker_is_light_to_import():
+    code = "import sys, dtlearn.course.sheet, dtlearn.course.mistakes; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not {"matplotlib", "nbgrader", "nbformat", "ipywidgets"} & set(loaded.stdout.split())
+
+
+def test_a_tree_survives_the_journey():
+    weather = dt.load("weather-numeric")
+    tree = dt.c45(weather, "play")
+    back = decode(json.loads(json.dumps(encode(tree))))
+    assert back.predict(weather).tolist() == weather["play"].tolist()
+    assert Value("x", tree).judge(back).credit == 1
+    assert Value("x", dt.cart(weather, "play")).judge(back).credit == 0
+    assert Value("x", tree.root).judge(back.root).credit == 1
