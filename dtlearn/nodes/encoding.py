@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dtlearn.measures.information import column
-from dtlearn.nodes.attributes import Attribute, Kind
+from dtlearn.nodes.attributes import Attribute, Kind, plain
 
 DTYPE_KINDS: dict[str, Kind] = {"i": "number", "u": "number", "f": "number"}
 DTYPE_KINDS |= {"M": "date", "m": "duration"}
@@ -29,12 +29,17 @@ def kind_of(series: pd.Series) -> Kind:
 def factorized(series: pd.Series) -> tuple[np.ndarray, list[Any]]:
     """Each cell's position among the column's values (-1 if missing), and those values."""
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return series.array.codes, series.dtype.categories.tolist()
+        return series.array.codes, plain_values(series.dtype.categories)
     try:
         codes, values = series.factorize()
     except TypeError as error:
         raise ValueError(f"Column {series.name!r} must hold single values ({error}).") from None
-    return codes, [v.item() if isinstance(v, np.generic) else v for v in values.tolist()]
+    return codes, plain_values(values)
+
+
+def plain_values(values: pd.Index) -> list[Any]:
+    textual = isinstance(values.dtype, pd.StringDtype)
+    return values.tolist() if textual else [*map(plain, values.tolist())]
 
 
 def in_order(values: list[Any]) -> list[Any]:
@@ -47,8 +52,9 @@ def in_order(values: list[Any]) -> list[Any]:
 
 def describe(series: pd.Series, position: int, kind: Kind) -> tuple[Attribute, np.ndarray]:
     """The attribute that a training column defines, and the column's cells."""
+    name = plain(series.name)
     if kind != "nominal":
-        attribute = Attribute(series.name, position, kind)
+        attribute = Attribute(name, position, kind)
         cells = as_numbers(series, attribute)
         large = series.dtype.kind in "iu" and bool((np.abs(cells) >= 2**53).any())
         if large and pd.Series(cells).nunique() < series.nunique():
@@ -59,10 +65,8 @@ def describe(series: pd.Series, position: int, kind: Kind) -> tuple[Attribute, n
         return attribute, cells
     codes, values = factorized(series)
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return Attribute(series.name, position, kind, tuple(values)), np.where(
-            codes < 0, np.nan, codes
-        )
-    attribute = Attribute(series.name, position, kind, tuple(in_order(values)))
+        return Attribute(name, position, kind, tuple(values)), np.where(codes < 0, np.nan, codes)
+    attribute = Attribute(name, position, kind, tuple(in_order(values)))
     return attribute, as_codes(codes, values, attribute)
 
 
@@ -96,8 +100,8 @@ def encode_column(series: pd.Series, attribute: Attribute) -> np.ndarray:
     """The cells of a column of new rows."""
     if attribute.nominal:
         return as_codes(*factorized(series), attribute)
-    plain = attribute.kind == "number" and series.dtype == np.float64
-    cells = series.to_numpy() if plain else as_numbers(series, attribute)
+    ready = attribute.kind == "number" and series.dtype == np.float64
+    cells = series.to_numpy() if ready else as_numbers(series, attribute)
     return np.where(np.isnan(cells), -np.inf, cells) if attribute.missing_is_value else cells
 
 
@@ -107,11 +111,15 @@ def as_frame(rows: Any) -> pd.DataFrame:
         return rows
     if isinstance(rows, pd.Series):
         index = pd.Index([0 if rows.name is None else rows.name], tupleize_cols=False)
-        return as_frame(rows.to_dict()).set_axis(index)
+        return pd.DataFrame([rows.tolist()], index, labels(rows.index))
+    if isinstance(rows, Mapping) and any(map(is_column, rows.values())):
+        return pd.DataFrame(dict(enumerate(rows.values()))).set_axis(labels(rows), axis=1)
     if isinstance(rows, Mapping):
-        return pd.DataFrame(dict(rows) if any(map(is_column, rows.values())) else [dict(rows)])
+        return pd.DataFrame([list(rows.values())], columns=labels(rows))
     if isinstance(rows, list) and all(isinstance(row, Mapping) for row in rows):
-        return pd.DataFrame(rows)
+        rows = [{plain(name): value for name, value in row.items()} for row in rows]
+        names = dict.fromkeys(name for row in rows for name in row)
+        return pd.DataFrame([[*map(row.get, names)] for row in rows], columns=labels(names))
     raise TypeError(
         "Columns are matched by name, so give the rows as a DataFrame, a dict or a list of "
         f"dicts, not as {type(rows).__name__}."
@@ -122,29 +130,48 @@ def is_column(value: Any) -> bool:
     return isinstance(value, list | np.ndarray | pd.Series)
 
 
+def labels(names: Iterable[Hashable]) -> pd.Index:
+    """Column labels just as they are: left to itself, pandas turns None into NaN."""
+    return pd.Index(list(names), dtype=object, tupleize_cols=False)
+
+
+def positions(data: pd.DataFrame) -> dict[Hashable, list[int]]:
+    """Where the columns with each label are."""
+    found: dict[Hashable, list[int]] = {}
+    for position, name in enumerate(data.columns.tolist()):
+        found.setdefault(plain(name), []).append(position)
+    return found
+
+
 def with_all_columns(
     data: pd.DataFrame, attributes: Sequence[Attribute], needed: Container[Attribute]
 ) -> pd.DataFrame:
     """The table with a column for each attribute: an empty one if it is absent but not needed."""
-    names = set(data.columns.tolist())
-    absent = [attribute for attribute in attributes if attribute.name not in names]
+    names = positions(data)
+    absent = [attribute for attribute in attributes if plain(attribute.name) not in names]
     if lacking := [repr(attribute.name) for attribute in absent if attribute in needed]:
         raise ValueError(
             f"The rows have no column {', '.join(lacking)}, which the tree was grown with."
         )
-    if absent:
-        return data.reindex(columns=[*data.columns, *(attribute.name for attribute in absent)])
-    return data
+    if not absent:
+        return data
+    wider = data.set_axis(range(data.shape[1]), axis=1)
+    wider = wider.reindex(columns=range(data.shape[1] + len(absent)))
+    return wider.set_axis(labels([*data.columns, *(a.name for a in absent)]), axis=1)
 
 
 def encode(
     data: pd.DataFrame, attributes: Sequence[Attribute], used: Iterable[Attribute]
 ) -> np.ndarray:
     """The cells of new rows, a line for each attribute. Only the `used` lines are filled in."""
-    cells = np.empty((len(attributes), len(data)))
-    names: set[Hashable] = set(data.columns.tolist()) if data.columns.is_unique else set()
+    cells, where = np.empty((len(attributes), len(data))), positions(data)
     for attribute in used:
-        plain = attribute.name in names and isinstance(attribute.name, str)
-        series = data[attribute.name] if plain else column(data, attribute.name)
+        name = plain(attribute.name)
+        if len(where.get(name, ())) != 1:
+            series = column(data, name)  # says that it is absent or repeated
+        elif isinstance(name, str) and data.columns.nlevels == 1:
+            series = data[name]  # the quickest way
+        else:
+            series = data.iloc[:, where[name][0]]
         cells[attribute.column] = encode_column(series, attribute)
     return cells

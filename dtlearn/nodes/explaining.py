@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.nodes.attributes import plain
 from dtlearn.nodes.node import Node
 from dtlearn.nodes.schema import Schema
 from dtlearn.nodes.tests import UNKNOWN, Test, branch_of
@@ -36,6 +37,7 @@ def explain(
     prediction: Any,
 ) -> Explanation:
     """Follow a row, given as the user wrote it and as one column of cells."""
+    row = {plain(name): value for name, value in row.items()}
     steps, shares, todo = [], {}, [(root, 1.0, "", "")]
     while todo:
         node, share, indent, heading = todo.pop()
@@ -80,7 +82,7 @@ def step(node: Node, row: Mapping, cells: np.ndarray) -> tuple[str, dict[int, fl
 
 def fact(test: Test, row: Mapping, cells: np.ndarray) -> str:
     """What the row says about a test's attribute."""
-    name, cell = test.attribute.name, cells[test.attribute.column]
+    name, cell = plain(test.attribute.name), cells[test.attribute.column]
     if pd.isna(row.get(name)):
         return f"{name} is missing"
     if np.isnan(cell):

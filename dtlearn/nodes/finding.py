@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.nodes.attributes import plain
 from dtlearn.nodes.encoding import encode_column
 from dtlearn.nodes.node import Place
 from dtlearn.nodes.schema import Schema
@@ -23,8 +24,9 @@ def find(places: list[Place], where: Where) -> Place:
                 f"lead to it, not {where!r}."
             )
         return places[where]
+    where = {plain(name): value for name, value in where.items()}
     node, unused = places[0].node, set(where)
-    while node.test and (name := node.test.attribute.name) in where:
+    while node.test and (name := plain(node.test.attribute.name)) in where:
         cell = encode_column(pd.Series([where[name]]), node.test.attribute)[0]
         if (branch := branch_of(cell, *node.test.lookup())) == UNKNOWN:
             raise ValueError(f"No branch of the test on {name!r} takes the value {where[name]!r}.")

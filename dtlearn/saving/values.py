@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
+from dtlearn.nodes.attributes import plain
 from dtlearn.saving.fields import Field
 
 UNITS = ("s", "ms", "us", "ns")
@@ -80,7 +81,7 @@ WRITERS: dict[type, Callable[[Any], dict[str, Any]]] = {
     pd.Period: lambda v: {"type": "period", "value": v.ordinal, "frequency": v.freqstr},
     pd.Interval: lambda v: {
         "type": "interval",
-        "value": [written_value(v.left), written_value(v.right)],
+        "value": [written_value(plain(end)) for end in (v.left, v.right)],
         "closed": v.closed,
     },
 }

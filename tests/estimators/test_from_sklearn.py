@@ -1,0 +1,86 @@
+"""A converted tree against the scikit-learn model that it came from."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
+
+import dtlearn as dt
+
+MODELS = [
+    DecisionTreeClassifier(),
+    DecisionTreeClassifier(criterion="entropy", class_weight="balanced", min_samples_leaf=0.02),
+    DecisionTreeClassifier(class_weight={0: 5, 1: 0, 2: 1}, max_leaf_nodes=9),
+    DecisionTreeClassifier(ccp_alpha=0.01),
+    ExtraTreeClassifier(),
+    DecisionTreeRegressor(),
+    DecisionTreeRegressor(criterion="poisson", max_depth=4),
+    DecisionTreeRegressor(criterion="absolute_error", max_depth=4),
+]
+
+
+def borderline(X, model, rng):
+    """Rows whose cells are missing, at a threshold, or a hair from it in either precision."""
+    columns = {}
+    for i, name in enumerate(X):
+        cuts = model.tree_.threshold[model.tree_.feature == i]
+        cuts = cuts[np.isfinite(cuts)].astype(np.float32)
+        others = [np.nextafter(cuts, np.float32(way)) for way in (-np.inf, np.inf)]
+        near = np.concatenate([cuts, *others, *((o + cuts.astype(float)) / 2 for o in others)])
+        cells = [*near, *np.nextafter(near, np.inf), *np.nextafter(near, -np.inf), np.nan, 0]
+        columns[name] = rng.choice(cells, 2000)
+    return pd.concat([X, pd.DataFrame(columns)])
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("model", MODELS, ids=str)
+def test_same_predictions(model, seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(150, 3)).round(2) * [1, 1e-3, 1e3] + [0, 0, 1.7e9])
+    X, y = X.set_axis([*"abc"], axis=1), rng.integers(0, 3, 150)
+    if seed % 2 and model.criterion != "absolute_error":
+        X = X.mask(rng.random(X.shape) < 0.1 + 0.3 * (y == 0)[:, None])
+    model.set_params(random_state=seed).fit(X, y, rng.random(150) if seed > 1 else None)
+    rows, tree = borderline(X, model, rng), dt.from_sklearn(model)
+    rows = rows.dropna() if model.criterion == "absolute_error" else rows
+    tree.save(tmp_path / "tree.json")
+    loaded, exported = dt.load_tree(tmp_path / "tree.json"), {}
+    for ours in (tree, loaded):
+        np.testing.assert_array_equal(ours.predict(rows), model.predict(rows), strict=True)
+        if ours.classes:
+            np.testing.assert_allclose(ours.predict_proba(rows), model.predict_proba(rows))
+    assert (tree.n_leaves, tree.depth) == (model.get_n_leaves(), model.get_depth())
+    assert (loaded.to_text(), loaded.to_svg()) == (tree.to_text(), tree.to_svg())
+    assert tree.explain(X.iloc[0]).prediction == model.predict(X[:1])[0]
+    exec(tree.to_python(), exported)
+    assert [*map(exported["predict"], rows.to_dict("records"))] == model.predict(rows).tolist()
+
+
+def test_names_text_and_working():
+    iris = dt.load("iris")
+    X, y = iris.iloc[:, [2]], iris.iloc[:, -1]
+    model = DecisionTreeClassifier(max_depth=1).fit(X.to_numpy(), y.cat.codes)
+    tree = dt.from_sklearn(model, attributes=X.columns, target=y.name, classes=y.cat.categories)
+    assert tree.to_text().splitlines()[0] == f"{X.columns[0]} <= 2.45: {y[0]} (50.0)"
+    assert tree.candidates(data=iris)["gain"].tolist() == pytest.approx([1 / 3])
+
+
+def test_refusals():
+    X, y = [[0, 1], [1, 0]], [0, 1]
+    for model in (DecisionTreeClassifier(), RandomForestClassifier(2).fit(X, y), "tree"):
+        with pytest.raises(TypeError, match="that is fitted"):
+            dt.from_sklearn(model)
+    with pytest.raises(ValueError, match="one target"):
+        dt.from_sklearn(DecisionTreeRegressor().fit(X, X))
+    for names in ({"attributes": ["a", "a"]}, {"classes": ["a"]}):
+        with pytest.raises(ValueError, match="2 different names"):
+            dt.from_sklearn(DecisionTreeClassifier().fit(X, y), **names)
+
+
+def test_importing_dtlearn_leaves_scikit_learn_alone():
+    code = "import sys, dtlearn; dtlearn.from_sklearn; assert 'sklearn' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)

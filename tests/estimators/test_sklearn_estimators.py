@@ -1,0 +1,99 @@
+"""The learners as scikit-learn estimators."""
+
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import estimator_checks_generator
+
+import dtlearn as dt
+from dtlearn.scikit.estimators import C45Classifier, CARTClassifier, CARTRegressor
+
+TABLES = {
+    C45Classifier: ("labor", None),
+    CARTClassifier: ("penguins", "species"),
+    CARTRegressor: ("auto-mpg", "mpg"),
+}
+
+
+def split(kind):
+    name, target = TABLES[kind]
+    data = dt.load(name)
+    target = target or data.columns[-1]
+    y = data[target]
+    return data.drop(columns=target), y.astype(str) if y.dtype == "category" else y
+
+
+@pytest.mark.parametrize(
+    ("estimator", "check"),
+    [
+        pytest.param(estimator, check, id=f"{kind.__name__}-{check.func.__name__}")
+        for kind in TABLES
+        for estimator, check in estimator_checks_generator(kind())
+        if check.func.__name__ != "check_array_api_input"  # skips itself without SCIPY_ARRAY_API
+    ],
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_parameters_are_the_learners_options(kind):
+    options = inspect.signature(kind.learner).parameters
+    defaults = {name: p.default for name, p in options.items() if p.kind == p.KEYWORD_ONLY}
+    del defaults["weights"]
+    if "score" in defaults:
+        defaults["attribute_score"] = defaults.pop("score")
+    if kind is CARTRegressor:
+        defaults["min_leaf"] = 1
+    assert kind().get_params() == defaults
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", TABLES)
+def test_text_gaps_and_weights_give_the_learners_tree(kind):
+    X, y = split(kind)
+    before, weights = X.copy(), np.random.default_rng(0).integers(1, 4, len(X))
+    model = kind(min_leaf=5).fit(X, y, sample_weight=weights)
+    tree = kind.learner(X.assign(**{y.name: y}), y.name, weights=weights, min_leaf=5)
+    assert model.tree_.to_text() == tree.to_text()
+    assert model.predict(X.iloc[:, ::-1]).tolist() == tree.predict(X).tolist()
+    assert model.feature_names_in_.tolist() == X.columns.tolist()
+    pd.testing.assert_frame_equal(X, before)
+
+
+def test_probabilities_follow_classes_whatever_the_order_of_the_categories():
+    y = pd.Series(pd.Categorical([*"zzzazzzzaaaa"], ["z", "unused", "a"]))
+    model = CARTClassifier().fit(pd.DataFrame({"x": [1] * 8 + [2] * 4}), y)
+    assert model.classes_.tolist() == ["a", "z"]
+    assert model.predict_proba(pd.DataFrame({"x": [1, 2]})).tolist() == [[0.125, 0.875], [1, 0]]
+
+
+def test_rows_pair_by_position_and_a_column_may_be_called_y():
+    X = pd.DataFrame({"y": [1, 2, 3, 4], 0: 0}, index=[3, 2, 1, 0])
+    model = CARTClassifier().fit(X, pd.Series([*"aabb"]), pd.Series([1, 1, 1, 5]))
+    assert model.tree_.to_text() == "y <= 2.5: a (2.0)\ny > 2.5: b (6.0)"
+
+
+def test_numbers_beside_text_in_a_list_stay_numbers():
+    model = CARTClassifier().fit([["p", 1], ["p", 2], ["p", 10], [None, 20]], [*"aabb"])
+    assert model.predict([["p", 3], ["q", 11]]).tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_grid_search_over_a_pipeline(kind):
+    X, y = split(kind)
+    scale = make_column_transformer(
+        (StandardScaler(), X.select_dtypes("number").columns), remainder="passthrough"
+    )
+    pipeline = make_pipeline(scale.set_output(transform="pandas"), kind())
+    option = f"{kind.__name__.lower()}__min_leaf"
+    folds = KFold(3, shuffle=True, random_state=0)
+    search = GridSearchCV(pipeline, {option: [1000, 4]}, cv=folds, error_score="raise").fit(X, y)
+    assert search.best_params_ == {option: 4}
+    assert search.best_score_ > 0.7
