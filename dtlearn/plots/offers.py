@@ -1,0 +1,132 @@
+"""What each attribute offers at a node: how it would divide the rows, and its score."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from dtlearn.charts.layout import TYPE, WIDTH, column, row
+from dtlearn.charts.panels import legend, shortened
+from dtlearn.drawing.markup import element, rect, svg, text, text_width, tooltip
+from dtlearn.drawing.palette import ACCENT, GRID, INK, MUTED, PANEL, class_colour, tint
+from dtlearn.drawing.picture import Picture
+from dtlearn.growing.candidates import find_candidates
+from dtlearn.growing.choosing import scores
+from dtlearn.growing.loop import split
+from dtlearn.growing.working import test_on
+from dtlearn.nodes.finding import Where
+from dtlearn.nodes.tests import Multiway, Test
+from dtlearn.tree import Tree
+
+DOT = 12  # the room for one row's dot, in pixels
+TALL, SHORT = 68, 38  # the height of a card with and without the names of its branches
+
+
+class Offer(NamedTuple):
+    """One attribute's best test at a node."""
+
+    test: Test
+    score: float
+    chosen: bool  # would the learner take it?
+    branches: list[Sequence[float]]  # the class counts in each branch
+
+    @property
+    def attribute(self) -> Hashable:
+        return self.test.attribute.name
+
+    @property
+    def name(self) -> str:
+        """The attribute, with the condition if the test has two sides."""
+        multiway = isinstance(self.test, Multiway)
+        return str(self.attribute if multiway else self.test.condition(0, 3))
+
+
+def offers_at(tree: Tree, node: Where = 0) -> list[Offer]:
+    """The legal tests at a node, in the order of the columns, scored as the tree scores them."""
+    here, rows, recipe = tree.find(node).node, tree.training_rows(node), tree.recipe
+    if not here.weight:
+        return []
+    candidates = find_candidates(here, rows, recipe)
+    scored, best, offers = scores(candidates), recipe.choose(candidates), []
+    for position in candidates.legal():
+        test, trial = test_on(position, candidates, tree.training_rows()), here.as_leaf("")
+        split(trial, test, rows, recipe)
+        branches = [child.counts for child in trial.children]
+        offers.append(Offer(test, scored[position], position == best, branches))
+    return offers
+
+
+def ranked(offers: Sequence[Offer]) -> list[Offer]:
+    """The learner's choice, then the other offers from best to worst."""
+    return sorted(offers, key=lambda offer: (not offer.chosen, -round(offer.score, 12)))
+
+
+def class_dots(counts: Sequence[float], x: float, y: float, *, across: int = 1000) -> str:
+    """A dot for each row, in its class's colour, on lines of `across` dots from (x, y)."""
+    classes = [k for k, count in enumerate(counts) for _ in range(round(count))]
+    return "".join(
+        element(
+            "circle",
+            cx=x + DOT * (i % across + 0.5),
+            cy=y + DOT * (i // across + 0.5),
+            r=5,
+            fill=class_colour(k),
+        )
+        for i, k in enumerate(classes)
+    )
+
+
+def class_bar(counts: Sequence[float], x: float, y: float, unit: float) -> str:
+    """A bar with `unit` pixels for each row, in its class's colour."""
+    return "".join(
+        rect(x + unit * sum(counts[:k]), y + 1, unit * count, DOT - 2, class_colour(k))
+        for k, count in enumerate(counts)
+        if count
+    )
+
+
+def offer_card(offer: Offer, width: float, height: float, *, scored: bool = True) -> str:
+    """An offer's name and score, above the rows of each branch: dots if they fit, else bars."""
+    stressed = scored and offer.chosen
+    ink, score = (ACCENT if stressed else INK), f"{offer.score:z.3f}" * scored
+    body = rect(1, 1, width - 2, height - 4, tint(ACCENT, 0.1) if stressed else PANEL, 'rx="5"')
+    name = shortened(offer.name, width - 26 - text_width(score, TYPE, True), bold=True)
+    body += text(8, 16, name, size=TYPE, bold=True, fill=ink)
+    body += text(width - 8, 16, score, size=TYPE, anchor="end", bold=stressed, fill=ink) * scored
+    room, y = (width - 8) / len(offer.branches), height - DOT - (12 if height >= TALL else 5)
+    largest = max(map(sum, offer.branches))
+    whole = all(float(count).is_integer() for counts in offer.branches for count in counts)
+    for branch, counts in enumerate(offer.branches):
+        x, condition = 8 + room * branch, offer.test.condition(branch, 3)
+        marks = tooltip(condition) + rect(x, y + DOT + 1, 0.9 * room, 1, GRID)
+        if height >= TALL and room >= 24:
+            words = " ".join(condition[1:]).removeprefix("= ")
+            marks += text(x, y - 6, shortened(words, room - 4), size=TYPE, fill=MUTED)
+        if whole and largest * DOT <= room - 4:
+            marks += class_dots(counts, x, y)
+        else:
+            marks += class_bar(counts, x, y, 0.9 * room / largest)
+        body += element("g", marks)
+    return svg(width, height, body)
+
+
+def card_height(n_offers: int, room: float) -> int:
+    """Tall cards if that many fit in `room` pixels, and short ones if not."""
+    return TALL if n_offers * TALL <= room else SHORT
+
+
+def class_legend(tree: Tree, width: float) -> str:
+    """The colour of each class."""
+    target = tree.schema.target.name
+    keys = {f"{target} = {name}": (class_colour(k), "dot") for k, name in enumerate(tree.classes)}
+    return legend(keys, width)
+
+
+def offers_plot(tree: Tree, node: Where = 0) -> Picture:
+    """Every test that a node could make, with the rows in each branch and the test's score."""
+    offers = offers_at(tree, node)
+    if not offers:
+        raise ValueError("No attribute divides the rows at this node.")
+    cards = [offer_card(offer, WIDTH / 2 - 25, TALL) for offer in offers]
+    lines = [row(*cards[i : i + 2], gap=10) for i in range(0, len(cards), 2)]
+    listed = ", ".join(f"{offer.name} {offer.score:z.3f}" for offer in ranked(offers))
+    alt = f"How each attribute divides the rows. The scores are: {listed}."
+    return Picture(column(*lines, class_legend(tree, WIDTH - 40), gap=6), alt)

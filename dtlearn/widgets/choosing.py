@@ -1,0 +1,53 @@
+"""What the widgets that grow a tree node by node have in common."""
+
+from dtlearn.charts.layout import TYPE, WIDTH, column, placed, row
+from dtlearn.charts.panels import note, shortened
+from dtlearn.drawing.markup import element, svg, text
+from dtlearn.drawing.palette import MUTED
+from dtlearn.drawing.wording import plural
+from dtlearn.nodes.finding import path_words
+from dtlearn.plots.offers import SHORT, Offer, card_height, offer_card, ranked
+from dtlearn.tree import Tree
+
+TREE_WIDTH, HEIGHT = 490, 412
+CARDS_WIDTH, CARDS_HEIGHT = WIDTH - TREE_WIDTH, HEIGHT - 28
+FIRST_CARD = 1_000_000  # a click on the card of attribute k arrives as FIRST_CARD + k
+
+
+def tree_view(tree: Tree, node: int | None, *, width: float = TREE_WIDTH, title: str = "") -> str:
+    """The tree with the path to `node` highlighted. It turns compact rather than fold."""
+    path = [] if node is None else [place.number for place in tree.find(node).route()]
+    looks = {"width": width, "height": HEIGHT, "highlight": path, "title": title or None}
+    picture = tree.to_svg(**looks)
+    return tree.to_svg(compact=True, **looks) if "node folded" in picture else picture
+
+
+def cards_view(offers: list[Offer], title: str, *, scored: bool = True) -> str:
+    """A card for each offer, or for as many as fit: the best ones, if scores are shown."""
+    fitting = CARDS_HEIGHT // SHORT
+    if len(offers) > fitting:
+        title += f" ({fitting} of {len(offers)})"
+        offers = (ranked(offers) if scored else offers)[:fitting]
+    height = card_height(len(offers), CARDS_HEIGHT)
+    body = text(2, 18, shortened(title, CARDS_WIDTH - 4, bold=True), size=TYPE, bold=True)
+    for line, offer in enumerate(offers):
+        card = placed(offer_card(offer, CARDS_WIDTH, height, scored=scored), 0, 28 + line * height)
+        body += element("g", card, data_node=FIRST_CARD + offer.test.attribute.column)
+    return svg(CARDS_WIDTH, HEIGHT, body)
+
+
+def remark_view(words: str) -> str:
+    """Words in the place of the cards."""
+    return note(words, CARDS_WIDTH, HEIGHT, colour=MUTED)
+
+
+def rows_here(tree: Tree, node: int) -> str:
+    """A node's place and size, in words."""
+    place = tree.find(node)
+    where = path_words(place) if place.parent else "the root"
+    return f"{plural(round(place.node.weight), 'row')} at {where}"
+
+
+def under_heading(title: str, words: str, *panels: str) -> str:
+    """Panels side by side, under a bold line and a plain one."""
+    return column(note(words, WIDTH, 48, title=title), row(*panels))
