@@ -58,8 +58,12 @@ def written_moment(moment: pd.Timestamp) -> dict[str, Any]:
     }
 
 
+def read_unit(field: Field) -> Any:
+    return field["unit"].one_of(UNITS)
+
+
 def read_moment(field: Field) -> pd.Timestamp:
-    moment = pd.Timestamp(np.datetime64(field["value"].of(str), field["unit"].one_of(UNITS)))
+    moment = pd.Timestamp(np.datetime64(field["value"].of(str), read_unit(field)))
     if (zone := field.optional("zone")) is None:
         return moment
     if isinstance(zone.value, str):
@@ -96,9 +100,7 @@ READERS: dict[str, Callable[[Field], Any]] = {
     "datetime": lambda f: read_moment(f).to_pydatetime(warn=False),
     "microseconds": lambda f: f["value"].of(int) * MICROSECOND,
     "timestamp": read_moment,
-    "timedelta": lambda f: pd.Timedelta(
-        np.timedelta64(f["value"].of(int), f["unit"].one_of(UNITS))  # type: ignore[call-overload]
-    ),
+    "timedelta": lambda f: pd.Timedelta(np.timedelta64(f["value"].of(int), read_unit(f))),
     "period": lambda f: pd.Period(ordinal=f["value"].of(int), freq=f["frequency"].of(str)),
     "interval": lambda f: pd.Interval(*map(read_value, f["value"].items(2)), f["closed"].of(str)),
 }

@@ -1,0 +1,132 @@
+"""A file that is not what `save` wrote is refused clearly, or is a tree that works."""
+
+import json
+import os
+import random
+
+import numpy as np
+import pytest
+from kinds_of_tree import KINDS, new_rows, table
+
+import dtlearn as dt
+from dtlearn.saving import document
+
+MUTATIONS = int(os.environ.get("DTLEARN_MUTATIONS", 60))
+ODD = [None, True, -1, 0, 1, 2, 3, 10**6, 10**400, 0.5, -1e308, 1e299, "", "inf", "-inf", [], {}]
+ODD += [[0], "cut", "subset", "date", "nominal", "surrogate", "variance", {"type": "period"}]
+
+
+@pytest.fixture
+def path(tmp_path):
+    KINDS["cart surrogate"](table()).save(tmp_path / "tree.json")
+    return tmp_path / "tree.json"
+
+
+def slots(piece):
+    """Every container within parsed JSON, with each of its keys."""
+    for key in list(piece) if isinstance(piece, dict) else range(len(piece)):
+        yield piece, key
+        if isinstance(piece[key], dict | list):
+            yield from slots(piece[key])
+
+
+def mutate(parsed, rng):
+    part = rng.choice([parsed, parsed, parsed["learner"], parsed["attributes"], parsed["nodes"][0]])
+    holder, key = rng.choice(list(slots(part)))
+    old, how = holder[key], rng.random()
+    if how < 0.15:
+        del holder[key]
+    elif how < 0.4 and type(old) in (int, float):
+        holder[key] += rng.choice([-1, 1, 2])
+    elif how < 0.4 and isinstance(old, list):
+        old += old[:1]
+    elif how < 0.6:  # what a field of the same name holds elsewhere
+        alike = [other[k] for other, k in slots(parsed) if k == key]
+        holder[key] = json.loads(json.dumps(rng.choice(alike)))
+    else:
+        holder[key] = rng.choice(ODD)
+
+
+@pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
+@pytest.mark.parametrize("kind", KINDS)
+def test_seeded_mutations(kind, tmp_path):
+    path, data, rows, rng = tmp_path / "t.json", table(), new_rows()[:40], random.Random(kind)
+    KINDS[kind](data).save(path)
+    original, refused = path.read_bytes(), 0
+    for _ in range(MUTATIONS):
+        mutate(parsed := json.loads(original), rng)
+        path.write_text(json.dumps(parsed), encoding="utf-8")
+        try:
+            tree = dt.load_tree(path)
+        except ValueError as error:
+            assert str(error).startswith(str(path))
+            refused += 1
+            continue
+        assert tree.to_text() and tree.to_svg() and compile(tree.to_python(), "export", "exec")
+        try:
+            assert len(tree.predict(rows)) == len(tree.predict(rows, missing="likeliest")) == 40
+            assert not tree.classes or np.allclose(tree.predict_proba(rows).sum(axis=1), 1)
+            tree.candidates(data=data)
+        except ValueError as error:  # the tree is sound, but now about another table
+            causes = ("no column", "must hold", "not the table", "your own", "cannot be 0")
+            assert any(cause in str(error) for cause in causes)
+    assert refused > MUTATIONS / 2
+
+
+@pytest.mark.parametrize(
+    ("where", "value", "message"),
+    [
+        (["version"], 2, "newer dtlearn, in format version 2"),
+        (["version"], "1", "version must be a whole number"),
+        (["format"], "other", "not a saved tree"),
+        (["nodes"], [], "nodes must be one tree"),
+        (["nodes", 0, "children"], [1, 1], r"nodes\[0\].children\[1\] must be .* no other parent"),
+        (["nodes", 0, "children", 0], 0, "a later node"),
+        (["nodes", 0, "test"], None, "nodes must be one tree"),
+        (["nodes", 0, "test", "attribute"], 4, "position in a list of 4"),
+        (["nodes", 0, "test", "attribute"], -1, "position in a list of 4"),
+        (["nodes", 0, "label"], 3, "position in a list of 3"),
+        (["nodes", 0, "counts"], [90], "a list of 3"),
+        (["nodes", 0, "counts", 0], 999, "90 in sum"),
+        (["nodes", 0, "shares"], [1, 1], "0 or 1 in sum"),
+        (["nodes", 0, "weight"], float("nan"), "bare NaN"),
+        (["learner", "impurity", "name"], "math.sqrt", "one of 'entropy'"),
+        (["learner", "impurity", "name"], "variance", "one of 'entropy'"),
+        (["learner", "class_weights"], [1], "a list of 3"),
+        (["attributes", 1, "name"], "size", "different names"),
+        (["target", "values", 0], {"type": "decimal", "value": "sNaN"}, "valid decimal"),
+    ],
+)
+def test_the_fault_is_named(where, value, message, path):
+    holder = parsed = json.loads(path.read_bytes())
+    for key in where[:-1]:
+        holder = holder[key]
+    holder[where[-1]] = value
+    path.write_text(json.dumps(parsed), encoding="utf-8")
+    with pytest.raises(ValueError, match=message):
+        dt.load_tree(path)
+
+
+def test_truncated_and_foreign_files(path):
+    whole = path.read_bytes()
+    cut_short = [whole[:end] for end in range(0, len(whole) - 2, 97)]
+    for content in [*cut_short, b"[" * 100_000, b"[]", b"a,b\n1,2\n", b"\x80\x04\x95\xff"]:
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match="not a saved tree"):
+            dt.load_tree(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_that_an_editor_saved_again(encoding, path):
+    text, parsed = dt.load_tree(path).to_text(), json.loads(path.read_bytes())
+    again = json.dumps(parsed, indent=2, sort_keys=True, ensure_ascii=False)
+    path.write_text(again, encoding=encoding, newline="\r\n")
+    assert dt.load_tree(path).to_text() == text
+
+
+def test_the_size_limit_holds_both_ways(path, monkeypatch):
+    tree = dt.load_tree(path)
+    monkeypatch.setattr(document, "MAX_BYTES", path.stat().st_size - 1)
+    for use in (dt.load_tree, tree.save):
+        with pytest.raises(ValueError, match="over the limit"):
+            use(path)
