@@ -20,18 +20,28 @@ from numba.extending import overload
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Division by zero is guarded where it can happen, so Numba need not check each division.
-OPTIONS = {"error_model": "numpy"}
+# Inlining makes the small functions cost nothing.
+OPTIONS: Any = {"error_model": "numpy", "forceinline": True}
 
 
-def compile_as(function: Function, source: Callable[..., Any]) -> Function:
+def compile_as(function: Function, source: Callable[..., Any], makes_arrays: bool) -> Function:
     """Return `function`, which kernels will replace with the compiled `source`."""
-    overload(function, jit_options=OPTIONS, strict=False)(lambda *arguments: source)
+    options: Any = OPTIONS | {"_nrt": makes_arrays}
+    overload(function, jit_options=options, strict=False)(lambda *arguments: source)
     return function
 
 
 def compilable(function: Function) -> Function:
     """Return `function` unchanged, and let kernels call it."""
-    return compile_as(function, function)
+    return compile_as(function, function, makes_arrays=True)
+
+
+def inner_loop(function: Function) -> Function:
+    """`compilable`, for a function that neither makes nor returns an array.
+
+    Numba then need not count references to arrays, which would cost more than the arithmetic.
+    """
+    return compile_as(function, function, makes_arrays=False)
 
 
 def _fingerprint() -> str:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dtlearn.compiling import compilable
+from dtlearn.compiling import compilable, inner_loop
 from dtlearn.measures.counts import Impurity, size
 from dtlearn.measures.impurity import entropy
 
@@ -40,7 +40,7 @@ def nothing(column: Column) -> Found:
     return Found(False, np.nan, np.nan, 0, column.x[:0])
 
 
-@compilable
+@inner_loop
 def tally(counts: np.ndarray, y: Any, w: float) -> None:
     """Add a row of weight `w` to the counts; a negative weight takes it out."""
     if isinstance(y, float):  # regression
@@ -51,19 +51,19 @@ def tally(counts: np.ndarray, y: Any, w: float) -> None:
         counts[y] += w
 
 
-@compilable
+@inner_loop
 def weight_of(counts: np.ndarray, column: Column) -> float:
     """The weight of the rows behind these counts."""
     return counts[0] if isinstance(column.y[0], float) else size(counts)
 
 
-@compilable
+@inner_loop
 def known_share(column: Column) -> float:
     """The share of the node's weight whose value is known."""
     return column.known / (column.known + column.unknown)
 
 
-@compilable
+@inner_loop
 def two_way_remainder(
     left: np.ndarray, right: np.ndarray, weight_left: float, total: float, impurity: Impurity
 ) -> float:
@@ -71,7 +71,7 @@ def two_way_remainder(
     return (weight_left * impurity(left) + (total - weight_left) * impurity(right)) / total
 
 
-@compilable
+@inner_loop
 def two_way_information(weight_left: float, column: Column) -> float:
     """The split information of two branches, with the unknown rows as a third."""
     return entropy((weight_left, column.known - weight_left, column.unknown))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dtlearn.compiling import compilable
+from dtlearn.compiling import compilable, inner_loop
 from dtlearn.growing.column import (
     TIE,
     TOLERANCE,
@@ -41,7 +41,7 @@ def best_cut(
         weight_left += w[i]
         if i < first or x[i] == x[i + 1]:
             continue  # too few rows on the left, or no gap to cut in
-        if shortcut and first < i < last and inside_a_run(x, y, i):
+        if shortcut and first < i < last and inside_a_run(column, i):
             continue
         after = two_way_remainder(left, right, weight_left, column.known, impurity)
         if gain(before, after, known) > best[0] + margin:
@@ -49,13 +49,16 @@ def best_cut(
     return best
 
 
-@compilable
-def inside_a_run(x: np.ndarray, y: np.ndarray, i: int) -> bool:
-    """Does cut i part two rows of one class, neither tied in value with another row?"""
-    return (y[i] == y[i + 1]) & (x[i - 1] < x[i]) & (x[i + 1] < x[i + 2])
+@inner_loop
+def inside_a_run(column: Column, i: int) -> bool:
+    """Does cut i part two rows of one class? Under Gini or entropy it then cannot be the best."""
+    x, y = column.x, column.y
+    untied = (x[i - 1] < x[i]) & (x[i + 1] < x[i + 2])  # rows of equal value may mix classes
+    whole = column.sizes[i + 1] >= 1  # past a sliver of a row, the next cut is only a tie
+    return (y[i] == y[i + 1]) & untied & whole
 
 
-@compilable
+@inner_loop
 def legal_cuts(sizes: np.ndarray, least: float) -> tuple[int, int]:
     """The first and the last cut that leave at least `least` rows on each side."""
     first, below = 0, sizes[0]
@@ -84,7 +87,7 @@ def c45_cut(column: Column, min_leaf: float, impurity: Impurity, shortcut: bool)
     tenth = 0.1 * column.known / len(column.counts)  # of the rows per class
     least = min(tenth, 25) if tenth > min_leaf + TOLERANCE else min_leaf
     first, last = legal_cuts(column.sizes, least)
-    highest, i, weight_left = best_cut(column, first, last, impurity, TOLERANCE, False)
+    highest, i, weight_left = best_cut(column, first, last, impurity, TOLERANCE, shortcut)
     if i < 0 or len(column.x) < 2 * least - TOLERANCE:
         return nothing(column)
     n_cuts = 0
@@ -106,7 +109,8 @@ def midpoint(below: float, above: float) -> float:
 
 def cut_test(attribute: Attribute, n_left: int, values: list[float]) -> Cut:
     """The cut midway between the two values that a search found."""
-    return Cut(attribute, midpoint(*values), *values)
+    below, above = values
+    return Cut(attribute, midpoint(below, above), below, above)
 
 
 CART_CUTS = Search(cart_cut, cut_test)

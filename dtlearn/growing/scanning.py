@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 from numba import objmode
+from numba.core.errors import NumbaError
 
-from dtlearn.compiling import compilable, kernel
+from dtlearn.compiling import compilable, inner_loop, kernel
 from dtlearn.growing.column import Column, tally
 from dtlearn.growing.recipe import Search
 from dtlearn.measures.counts import Impurity
@@ -45,7 +46,14 @@ def scan(
             return _scan(table, columns, targets, searches, call_own_impurity, min_leaf)
         finally:
             _own_impurity.reset(token)
-    return _scan(table, columns, targets, searches, impurity, min_leaf)
+    try:
+        return _scan(table, columns, targets, searches, impurity, min_leaf)
+    except NumbaError as error:
+        raise RuntimeError(
+            "Numba cannot compile dtlearn's source. If you have edited a measure, keep to loops "
+            "over the counts and plain arithmetic. A function of your own, passed to a learner "
+            "as impurity=, may use any Python at all."
+        ) from error
 
 
 def _scan(
@@ -120,7 +128,7 @@ def scanner(find: Callable[..., Any], impurity: Impurity) -> Callable[..., None]
     return kernel(scan_attributes, f"_{find.__name__}_{impurity.__name__}")
 
 
-@compilable
+@inner_loop
 def write(best: Any, line: np.ndarray) -> None:
     line[GAIN] = best.gain if best.legal else -np.inf
     line[ANY_GAIN], line[SPLIT_INFORMATION] = best.gain, best.split_information

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from dtlearn.compiling import compile_as
+from dtlearn.compiling import compilable, compile_as
 
 Counts = Any  # a list, tuple or array of numbers; fractions are allowed
 Impurity = Callable[[Counts], float]
@@ -35,7 +35,12 @@ def on_counts(formula: Impurity) -> Impurity:
     def measure(counts: Counts) -> float:
         return float(formula(checked(counts)))
 
-    return compile_as(measure, formula)
+    def in_kernels(counts: Counts) -> float:
+        # Given a pair, the compiler knows the length and does away with the formula's loops.
+        return formula((counts[0], counts[1])) if len(counts) == 2 else formula(counts)
+
+    in_kernels.__qualname__ = f"{compilable(formula).__name__}_in_kernels"
+    return compile_as(measure, in_kernels, makes_arrays=False)
 
 
 @on_counts

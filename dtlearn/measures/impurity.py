@@ -21,9 +21,9 @@ def entropy(counts: Counts) -> float:
 @on_counts
 def gini(counts: Counts) -> float:
     """The chance that two rows drawn from these counts are of different classes."""
-    total = size(counts)
-    same = 0.0
+    total = same = 0.0
     for count in counts:
+        total += count
         same += count * count
     return 1 - same / (total * total) if total > 0 else 0.0
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtlearn.compiling import compilable
+from dtlearn.compiling import inner_loop
 from dtlearn.nodes.attributes import Attribute
 
 UNKNOWN = -1  # the branch of a row that a test cannot place
@@ -18,7 +18,7 @@ Lookup = tuple[np.ndarray, np.ndarray]
 LOW_HIGH, HIGH_LOW = np.array([0, 1]), np.array([1, 0])
 
 
-@compilable
+@inner_loop
 def branch_of(cell: float, keys: np.ndarray, branches: np.ndarray) -> int:
     """The branch that a cell takes under a test's lookup, or UNKNOWN."""
     if math.isnan(cell):

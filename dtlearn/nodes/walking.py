@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtlearn.compiling import compilable, kernel
+from dtlearn.compiling import inner_loop, kernel
 from dtlearn.nodes.node import Node
 from dtlearn.nodes.tests import UNKNOWN, Cut, branch_of
 
@@ -58,7 +58,7 @@ def weight_shares(node: Node) -> list[float]:
 def first_stops(flat: Flat, cells: np.ndarray) -> np.ndarray:
     """For each row, its leaf, or else the first node that cannot place it."""
     stops = np.zeros(cells.shape[1], np.int64)
-    _first_stops(flat.arrays, cells, stops)
+    _first_stops(flat.arrays, cells, stops, np.empty(256, np.int64))
     return stops
 
 
@@ -72,30 +72,37 @@ def spread(
     return mixed, likeliest
 
 
-@compilable
-def descend(arrays: tuple, cells: np.ndarray, row: int, node: int) -> int:
-    """The leaf that a row reaches from `node`, or the first node that cannot place it."""
+@inner_loop
+def next_node(arrays: tuple, cells: np.ndarray, row: int, node: int) -> int:
+    """The child of an inner node that a row goes to; the node itself if it cannot place the row."""
     first_child, column, threshold, first_test, test_column, key_at, keys, branch_at, table = arrays
-    while column[node] >= 0:
-        cell = cells[column[node], row]
-        if not math.isnan(cell - threshold[node]):  # the usual case: a known number at a cut
-            node = first_child[node] + (cell > threshold[node])
-            continue
-        branch = UNKNOWN
-        for t in range(first_test[node], first_test[node + 1]):  # the test, then its surrogates
-            if branch == UNKNOWN:
-                lookup = keys[key_at[t] : key_at[t + 1]], table[branch_at[t] : branch_at[t + 1]]
-                branch = branch_of(cells[test_column[t], row], lookup[0], lookup[1])
-        if branch == UNKNOWN:
-            break
-        node = first_child[node] + branch
-    return node
+    cell = cells[column[node], row]
+    if not math.isnan(cell - threshold[node]):  # the usual case: a known number at a cut
+        return first_child[node] + (cell > threshold[node])
+    t, branch = first_test[node], UNKNOWN
+    while branch == UNKNOWN and t < first_test[node + 1]:  # the test, then its surrogates
+        lookup = keys[key_at[t] : key_at[t + 1]], table[branch_at[t] : branch_at[t + 1]]
+        t, branch = t + 1, branch_of(cells[test_column[t], row], lookup[0], lookup[1])
+    return node if branch == UNKNOWN else first_child[node] + branch
 
 
 @kernel
-def _first_stops(arrays: tuple, cells: np.ndarray, stops: np.ndarray) -> None:
-    for row in range(len(stops)):
-        stops[row] = descend(arrays, cells, row, stops[row])
+def _first_stops(arrays: tuple, cells: np.ndarray, stops: np.ndarray, moving: np.ndarray) -> None:
+    """Rows go down in batches, a level at a time, so that their waits for memory overlap."""
+    column = arrays[1]
+    for start in range(0, len(stops) if column[0] >= 0 else 0, len(moving)):
+        n = min(len(moving), len(stops) - start)
+        for i in range(n):
+            moving[i] = start + i
+        while n:
+            still = 0
+            for i in range(n):
+                row = moving[i]
+                node = stops[row]
+                stops[row] = child = next_node(arrays, cells, row, node)
+                moving[still] = row
+                still += (child != node) & (column[child] >= 0)
+            n = still
 
 
 @kernel
@@ -110,12 +117,14 @@ def _spread(
     todo: np.ndarray,
     todo_share: np.ndarray,
 ) -> None:
-    first_child = arrays[0]
+    first_child, column = arrays[0], arrays[1]
     for i in range(len(rows)):
         todo[0], todo_share[0], waiting, largest = 0, 1.0, 1, 0.0
         while waiting:
             waiting -= 1
-            node, share = descend(arrays, cells, rows[i], todo[waiting]), todo_share[waiting]
+            node, share, parent = todo[waiting], todo_share[waiting], -1
+            while node != parent and column[node] >= 0:
+                parent, node = node, next_node(arrays, cells, rows[i], node)
             before = waiting
             for child in range(first_child[node + 1] - 1, first_child[node] - 1, -1):
                 if shares[child] > 0:
