@@ -11,7 +11,7 @@ import textwrap
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dtlearn.course.provenance import assigned, parsed
 from dtlearn.course.sheet import Sheet, load_sheet
@@ -21,7 +21,7 @@ Cell = dict[str, Any]
 
 SET_UP = re.compile(r"""^sheet = Sheet\(\s*["']([^"'\n]+)["']""", re.M)
 CHECK = re.compile(r"""^sheet\.check\(\s*["'](\w+)["']\s*\)""", re.M)
-POINTS = re.compile(r"^#+ .*\((\d+(?:\.\d+)?) points?\)\s*$", re.M)
+POINTS = re.compile(r"^#+ (.*?) *\((\d+(?:\.\d+)?) points?\)\s*$", re.M)
 EXPLANATION = re.compile(r"\s*\*\*Solution\b", re.I)
 MARKER = re.compile(r"^[ \t]*#+ *(BEGIN|END) (SOLUTION|HIDDEN TESTS)", re.M | re.I)
 SEAL = (
@@ -95,6 +95,14 @@ def nbgrader_role(grade_id: str, *, solution: bool = False, points: float | None
     return {"nbgrader": role, "deletable": False}
 
 
+class Question(NamedTuple):
+    """A heading, its points, and the tasks that are checked under it."""
+
+    heading: str
+    points: float
+    tasks: list[str]
+
+
 class Master:
     """A master notebook. It must be trusted: its set-up cell and hidden tests are run."""
 
@@ -123,33 +131,34 @@ class Master:
         except ValueError as error:
             raise ValueError(f"{path} cannot be used as a master: {error}") from error
 
+    @cached_property
+    def questions(self) -> list[Question]:
+        """The headings that promise points, in order."""
+        found: list[Question] = []
+        for cell in self.notebook["cells"]:
+            if cell["cell_type"] != "code":
+                found += [Question(h, float(p), []) for h, p in POINTS.findall(source(cell))]
+            elif names := CHECK.findall(source(cell)):
+                if not found:
+                    raise ValueError(f"{names[0]} comes before any heading with `(N points)`")
+                found[-1].tasks.extend(names)
+        return found
+
     def check_layout(self) -> None:
         """Refuse a master whose handout would leak a solution or show the wrong points."""
-        promised: list[float] = []
-        checked: list[list[str]] = []
         for cell in self.notebook["cells"]:
             text = source(cell)
             is_code = cell["cell_type"] == "code"
             if MARKER.search(SOLUTION.sub("", HIDDEN.sub("", text)) if is_code else text):
                 raise ValueError(f"a BEGIN or END line is unpaired or misplaced in:\n{text}")
-            if not is_code:
-                for points in POINTS.findall(text):
-                    promised.append(float(points))
-                    checked.append([])
-            elif names := CHECK.findall(text):
-                if not checked:
-                    raise ValueError(f"{names[0]} comes before any heading with `(N points)`")
-                checked[-1] += names
-        names = [name for group in checked for name in group]
+        names = [name for question in self.questions for name in question.tasks]
         if sorted(names) != sorted(self.sheet.tasks):
             odd = sorted(set(names) ^ set(self.sheet.tasks)) or names
             raise ValueError(f"each task needs one `sheet.add` and one `sheet.check`: see {odd}")
-        for points, group in zip(promised, checked):
+        for heading, points, group in self.questions:
             worth = sum(self.sheet.tasks[name].points for name in group)
             if abs(worth - points) > 1e-9:
-                raise ValueError(
-                    f"a heading promises {points:g} points, but {group} add to {worth}"
-                )
+                raise ValueError(f"the tasks under {heading!r} are worth {worth:g}, not {points:g}")
         if unmarked := set(names) - {name for text in self.code for name in self.answered(text)}:
             raise ValueError(f"no cell with BEGIN SOLUTION gives an answer to {sorted(unmarked)}")
 

@@ -4,7 +4,10 @@ import ast
 import contextlib
 import re
 import sys
+import threading
+import warnings
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dtlearn.course.plain import full_name
@@ -12,6 +15,7 @@ from dtlearn.course.plain import full_name
 SCOPES = ast.FunctionDef | ast.Lambda | ast.ClassDef
 COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 GROWERS = ("append", "extend", "insert", "add", "update", "setdefault")
+PARSING = threading.Lock()  # Python 3.11 cannot parse in two threads at once
 
 
 class Binding(NamedTuple):
@@ -22,9 +26,14 @@ class Binding(NamedTuple):
     body: ast.AST | None = None  # a function looks up its names only when it is called
 
 
+@lru_cache(maxsize=1024)
 def parsed(cell: str) -> list[ast.stmt]:
     """The statements of a cell; none if it is not Python."""
-    with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+    with (
+        PARSING,
+        warnings.catch_warnings(action="ignore"),
+        contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError),
+    ):
         return ast.parse(cell).body
     return []
 

@@ -1,0 +1,48 @@
+"""Mark a class's notebooks, and write their marks, feedback pages and a summary.
+
+Students' code runs confined by bubblewrap. Run the same command again to resume, or to add late
+submissions: work that has not changed is not marked twice.
+"""
+
+import argparse
+from importlib.util import find_spec
+from pathlib import Path
+
+EXTRA = ("nbgrader", "cloudpickle", "openpyxl")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("sheet", metavar="SHEET", help="a chapter's number, a master notebook or a quiz folder")
+    add("folder", metavar="FOLDER", type=Path, help="a folder or zip of submissions")
+    add("--out", metavar="DIR", type=Path, required=True, help="where the results go")
+    add("--timeout", metavar="SECONDS", type=int, default=20, help="for each task (default: 20)")
+    add("--memory", metavar="MB", type=int, default=2048, help="for each student (default: 2048)")
+    add("--jobs", metavar="N", type=int, help="submissions at once (default: one for each core)")
+    add("--unconfined", action="store_true", help="run students' code with all of your own rights")
+
+
+def run(args: argparse.Namespace) -> int:
+    if not all(map(find_spec, EXTRA)):
+        raise ValueError('Grading needs an extra. In the checkout, run: pip install ".[grade]"')
+    from dtlearn.course.grading.run import grade
+
+    results, ignored, set_aside = grade(
+        args.sheet,
+        args.folder,
+        args.out,
+        seconds=args.timeout,
+        megabytes=args.memory,
+        jobs=args.jobs,
+        confined=not args.unconfined,
+    )
+    for result in results:
+        if result.note:
+            print(f"{result.student}: {result.status}. {result.note}")
+    for name in ignored:
+        print(f"Left out, as it is not a notebook: {name}")
+    for path in set_aside:
+        print(f"The marks that were already there are kept as {path}")
+    marked = sum(result.score is not None for result in results)
+    print(f"Marked {marked} of {len(results)}. See grades.csv and summary.html in {args.out}")
+    return int(any(result.status == "error" for result in results))

@@ -1,0 +1,1 @@
+"""Grading a class: finding submissions, running them confined, and reporting the marks."""

@@ -1,0 +1,139 @@
+"""The command that starts a student's kernel: inside bubblewrap, with little to see."""
+
+import gc
+import os
+import shutil
+import site
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib
+from numba.core.caching import _CacheLocator
+from numba.core.dispatcher import Dispatcher
+
+from dtlearn import workbook
+from dtlearn.compiling import FINGERPRINT
+from dtlearn.course.grading import inside
+from dtlearn.learners.warm_up import warm_up
+
+SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives", "/etc/fonts")
+PYTHON_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
+HOME = Path("/home/student")
+# Collecting garbage while the libraries load would slow every start.
+START = (
+    f"import gc, sys; gc.disable(); from {inside.__name__} import main;"
+    " gc.freeze(); gc.enable(); main(*sys.argv[1:])"
+)
+OPT_OUT = "Pass --unconfined to run students' code with all of your own rights instead."
+
+
+def collect_caches(folder: Path) -> None:
+    """Copy Numba's compiled kernels and matplotlib's font list to where a kernel will look.
+
+    Numba ignores a cache that it cannot write to, so each kernel takes a copy of this one.
+    """
+    warm_up()
+    for found in gc.get_objects():
+        if issubclass(type(found), Dispatcher) and found.stats.cache_path:
+            file = found.py_func.__code__.co_filename
+            copy = folder / "numba" / _CacheLocator.get_suitable_cache_subpath(file)
+            if not copy.exists():
+                copy.mkdir(parents=True)
+                for path in Path(found.stats.cache_path).glob(f"*{FINGERPRINT}*.nb[ic]"):
+                    shutil.copy(path, copy)
+    (folder / "matplotlib").mkdir(parents=True)
+    for path in Path(matplotlib.get_cachedir()).glob("fontlist*.json"):
+        shutil.copy(path, folder / "matplotlib")
+
+
+def import_path() -> list[str]:
+    """Where dtlearn and the user's own packages are; Python finds the rest by itself."""
+    user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    return [*user, str(workbook.PACKAGE.parent)]
+
+
+def environment(home: Path) -> dict[str, str]:
+    """All the variables that a kernel gets. None of the instructor's is among them."""
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    windows = {"SYSTEMROOT": os.environ["SYSTEMROOT"]} if sys.platform == "win32" else {}
+    return {
+        **threads,
+        **windows,
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(home)),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+        "PYTHONPATH": os.pathsep.join(import_path()),
+        "PYTHONHASHSEED": "0",  # the same order of sets, and so the same marks, on every run
+        "PYTHONUTF8": "1",
+        "MALLOC_ARENA_MAX": "1",
+        "MPLBACKEND": "agg",
+        "MPLCONFIGDIR": str(home / "matplotlib"),
+        "NUMBA_CACHE_DIR": str(home / "numba"),
+    }
+
+
+def scratch(path: Path | str, megabytes: int) -> list[str]:
+    return ["--size", str(megabytes << 20), "--tmpfs", str(path)]
+
+
+def mounts(secrets: Sequence[Path]) -> list[str]:
+    """Show the system, Python and dtlearn, read-only, and cover any secret that lies among them."""
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix), Path(sys.base_prefix).resolve()}
+    libraries = [*site.getsitepackages(), *import_path()[:-1]]
+    wanted = [*SYSTEM, *(prefix / part for prefix in prefixes for part in PYTHON_PARTS), *libraries]
+    shown = {path for path in map(Path, [*wanted, workbook.PACKAGE]) if path.exists()}
+    steps = [(path, ["--ro-bind", str(path), str(path)]) for path in shown]
+    installed = [Path(library, "dtlearn", "_workbook") for library in libraries]
+    for secret in {path.resolve() for path in [*secrets, workbook.root(), *installed]}:
+        for folder in shown:
+            if secret.exists() and folder.resolve() in secret.parents:
+                seen_at = folder / secret.relative_to(folder.resolve())
+                file_cover = ["--ro-bind", os.devnull, str(seen_at)]
+                steps.append((seen_at, scratch(seen_at, 1) if secret.is_dir() else file_cover))
+    steps.sort(key=lambda step: len(step[0].parts))  # a deeper mount goes on top
+    return [word for _, step in steps for word in step]
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """How kernels are started for one run."""
+
+    caches: Path
+    megabytes: int
+    confined: bool
+    secrets: Sequence[Path] = ()
+
+    def wrapper(self, sockets: Path) -> list[str]:
+        """The bubblewrap command. Of the real disk, only the kernel's sockets can be written."""
+        variables = [word for pair in environment(HOME).items() for word in ("--setenv", *pair)]
+        return [
+            *(shutil.which("bwrap") or "bwrap", "--unshare-all", "--cap-drop", "ALL"),
+            *("--die-with-parent", "--new-session", "--clearenv", *variables),
+            *("--proc", "/proc", "--remount-ro", "/proc"),
+            *("--dev", "/dev", *scratch("/dev/shm", 16), "--remount-ro", "/dev"),
+            *scratch("/tmp", inside.FILE_MEGABYTES),
+            *scratch(HOME, 2 * inside.FILE_MEGABYTES),
+            *mounts(self.secrets),
+            *("--ro-bind", str(self.caches), str(self.caches)),
+            *("--bind", str(sockets), str(sockets), "--remount-ro", "/", "--chdir", str(HOME)),
+        ]
+
+    def command(self, folder: Path) -> list[str]:
+        """The command for a kernel whose connection file is in `folder`."""
+        settings = map(str, (self.megabytes, self.caches, self.confined))
+        kernel = [sys.executable, "-P", "-c", START, "{connection_file}", *settings]
+        return [*self.wrapper(folder), *kernel] if self.confined else kernel
+
+    def require_confinement(self) -> None:
+        """Refuse to go on if bubblewrap is absent or cannot confine here."""
+        if not shutil.which("bwrap"):
+            raise ValueError(
+                "Students' code cannot be confined without bubblewrap, which needs Linux"
+                f" (`sudo apt install bubblewrap`; on Windows, inside WSL 2). {OPT_OUT}"
+            )
+        command = [*self.wrapper(self.caches), sys.executable, "-c", ""]
+        trial = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+        if trial.returncode:
+            raise ValueError(f"Bubblewrap cannot confine here: {trial.stderr.strip()}\n{OPT_OUT}")

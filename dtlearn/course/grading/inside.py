@@ -1,0 +1,58 @@
+"""What runs in a student's kernel: its start, under limits, and the observing of answers."""
+
+import base64
+import contextlib
+import json
+import os
+import pickle
+import shutil
+import sys
+from pathlib import Path
+
+from dtlearn.course.observe import observe
+
+MIME = "application/x-dtlearn-observation"
+FILE_MEGABYTES = 64  # in any one file that a student's code writes
+PROCESSES = 256
+
+
+def report(probe: str) -> None:
+    """Send the grader what a pickled probe observes."""
+    from IPython.display import publish_display_data
+
+    seen = observe(vars(sys.modules["__main__"]), pickle.loads(base64.b64decode(probe)))
+    publish_display_data({MIME: json.dumps(seen)})
+
+
+def set_limits(megabytes: int, confined: bool) -> None:
+    """Limits that the student's code cannot raise. Windows has none, and macOS none on memory."""
+    if sys.platform != "win32":
+        import resource
+
+        limits = {
+            resource.RLIMIT_AS: megabytes << 20,
+            resource.RLIMIT_FSIZE: FILE_MEGABYTES << 20,
+            resource.RLIMIT_CORE: 0,
+        }
+        if confined:  # unconfined, the instructor's own processes would count
+            limits[resource.RLIMIT_NPROC] = PROCESSES
+        for kind, limit in limits.items():
+            with contextlib.suppress(ValueError, OSError):
+                resource.setrlimit(kind, (limit, limit))
+
+
+def main(connection_file: str, megabytes: str, caches: str, confined: str, *options: str) -> None:
+    """Run a kernel that shows nothing, so that a flood of output costs nothing."""
+    shutil.copytree(caches, Path.home(), dirs_exist_ok=True)
+    sys.modules["debugpy"] = None  # type: ignore[assignment]  # slow to load, and of no use here
+    from ipykernel.kernelapp import IPKernelApp
+
+    app = IPKernelApp.instance(outstream_class=None)
+    app.initialize(["-f", connection_file, "--HistoryManager.enabled=False", *options])
+    app.shell.ast_node_interactivity = "none"
+    app.shell.InteractiveTB.set_mode("Minimal")
+    app.shell.display_formatter.format = lambda *_, **__: ({}, {})
+    app.shell.user_ns.update(exit=sys.exit, quit=sys.exit)  # IPython's own would end the kernel
+    sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
+    set_limits(int(megabytes), confined == "True")
+    app.start()

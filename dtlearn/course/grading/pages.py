@@ -1,0 +1,123 @@
+"""The feedback page for a student, and the summary of a class."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from statistics import fmean, median
+from urllib.parse import quote
+
+from dtlearn.course.answers import Verdict
+from dtlearn.course.grading.results import Result
+from dtlearn.course.master import Question
+from dtlearn.course.notices import OUTCOMES, Notice, points_text, prose, verdict_notice
+
+COMMONEST = 15
+STYLE = """
+:root { color-scheme: light dark }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem;
+  overflow-wrap: break-word }
+h1 { margin-bottom: .2em } h2 { font-size: 1.1rem; margin: 1.6em 0 .4em }
+body > div { margin: .4em 0 }
+table { border-collapse: collapse; width: 100% }
+th, td { text-align: left; vertical-align: top; padding: .3em .6em; border-bottom: 1px solid #8885 }
+"""
+UNNAMED = {  # their messages describe one student's answer, not the kind of fault
+    "wrong": "A wrong answer that fits no known mistake.",
+    "wrong-kind": "An answer in the wrong form.",
+    "exception": "The code raised an exception.",
+}
+
+
+def page(title: str, parts: Iterable[str]) -> bytes:
+    """A page that needs no other file, and on which no script can run."""
+    head = (
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">'
+        '<meta http-equiv="Content-Security-Policy"'
+        " content=\"default-src 'none'; style-src 'unsafe-inline'\">"
+        f"<title>{escape(title)}</title><style>{STYLE}</style><h1>{escape(title)}</h1>"
+    )
+    return "\n".join([head, *parts, "</html>\n"]).encode("utf-8", errors="replace")
+
+
+def table(title: str, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """A titled table of cells that are already HTML; nothing if there are no rows."""
+    head = "".join(f"<th>{heading}</th>" for heading in headings)
+    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+    return f"<h2>{title}</h2><table><tr>{head}</tr>{body}</table>" if rows else ""
+
+
+def feedback_page(result: Result, questions: Sequence[Question], sheet: str) -> bytes:
+    """A student's marks, with the reasons. It shows no test's input and no right answer."""
+    marked = result.score is not None
+    score = f"{result.score:g} of {result.max_score:g} points" if marked else "Not marked"
+    parts = [f"<p>{escape(sheet)}: <b>{score}</b></p>"]
+    if result.note:
+        parts.append(Notice("Note", result.note)._repr_html_())
+    for heading, _, names in questions if marked else ():
+        parts.append(f"<h2>{escape(heading)}</h2>")
+        for name in names:
+            notice = verdict_notice(name, result.worth[name], result.verdicts[name])
+            parts.append(notice._replace(heading=notice.heading.replace(" yet", ""))._repr_html_())
+    return page(f"Feedback for {result.student}", parts)
+
+
+def described(verdict: Verdict) -> str:
+    """A kind of fault in words."""
+    return prose(UNNAMED.get(verdict.diagnosis) or verdict.message)
+
+
+def mistake_rows(marked: Sequence[Result]) -> list[list[object]]:
+    """The commonest pairs of a task and a diagnosis, each with its commonest message."""
+    messages: dict[tuple[str, str], Counter[str]] = {}
+    for result in marked:
+        for name, verdict in result.verdicts.items():
+            if verdict.outcome in ("wrong", "partly"):
+                messages.setdefault((name, verdict.diagnosis), Counter())[described(verdict)] += 1
+    ranked = sorted(messages.items(), key=lambda item: -item[1].total())[:COMMONEST]
+    return [
+        [said.total(), f"<code>{escape(name)}</code>", escape(diagnosis), said.most_common(1)[0][0]]
+        for (name, diagnosis), said in ranked
+    ]
+
+
+def task_rows(marked: Sequence[Result]) -> list[list[object]]:
+    """For each task, the mean share of its points and how many students had each outcome."""
+    rows: list[list[object]] = []
+    for name in dict.fromkeys(name for result in marked for name in result.verdicts):
+        verdicts = [result.verdicts[name] for result in marked if name in result.verdicts]
+        outcomes, share = Counter(v.outcome for v in verdicts), fmean(v.credit for v in verdicts)
+        bar = f'<meter value="{share:.2f}"></meter> {share:.0%}'
+        rows.append([f"<code>{escape(name)}</code>", bar, *(outcomes[kind] for kind in OUTCOMES)])
+    return rows
+
+
+def summary_page(
+    results: Sequence[Result], stems: Mapping[str, str], sheet: str, ignored: Sequence[str]
+) -> bytes:
+    """For the instructor: what needs a look, the commonest mistakes, and each task and student."""
+
+    def link(result: Result) -> str:
+        return (
+            f'<a href="feedback/{quote(stems[result.student])}.html">{escape(result.student)}</a>'
+        )
+
+    marked = [result for result in results if result.score is not None]
+    opening = f"{len(marked)} of {len(results)} submissions marked."
+    if scores := [result.score or 0 for result in marked]:
+        middle = f"Mean {points_text(fmean(scores))}, median {points_text(median(scores))}"
+        opening += f" {middle}, out of {marked[0].max_score:g}."
+    noted = [[link(r), r.status, prose(r.note)] for r in results if r.note]
+    students = [[link(r), r.status, "" if r.score is None else f"{r.score:g}"] for r in results]
+    outcomes = ["Right", "Partly", "Wrong", "Not attempted"]
+    parts = [
+        f"<p>{opening}</p>",
+        table("Look at these", ["Student", "Status", "Why"], noted),
+        table(
+            "Commonest mistakes", ["Students", "Task", "Mistake", "Feedback"], mistake_rows(marked)
+        ),
+        table("Tasks", ["Task", "Points earned", *outcomes], task_rows(marked)),
+        table("Students", ["Student", "Status", "Score"], students),
+        table("Files left out", ["File"], [[escape(name)] for name in ignored]),
+    ]
+    return page(f"Class summary: {sheet}", parts)

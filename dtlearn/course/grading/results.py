@@ -1,0 +1,61 @@
+"""A student's result, and the store of results that lets an interrupted run resume."""
+
+import hashlib
+import json
+import os
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from dtlearn.course.answers import Verdict
+
+
+class Result(NamedTuple):
+    """What became of one student's submission."""
+
+    student: str
+    status: str
+    worth: dict[str, float]  # the points that each task carries
+    verdicts: dict[str, Verdict] = {}
+    note: str = ""
+
+    @property
+    def points(self) -> dict[str, float]:
+        """The points earned in each task; none if the submission could not be marked."""
+        return {name: round(v.credit * self.worth[name], 2) for name, v in self.verdicts.items()}
+
+    @property
+    def score(self) -> float | None:
+        return round(sum(self.points.values()), 2) if self.verdicts else None
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(self.worth.values()), 2)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file so that an interruption leaves the old one or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}.part")
+    draft.write_bytes(content)
+    draft.replace(path)
+
+
+class Store(NamedTuple):
+    """Verdicts on disk, each under a digest of everything that could change them."""
+
+    folder: Path
+
+    def save(self, key: str, status: str, verdicts: dict[str, Verdict]) -> None:
+        write_whole(self.folder / f"{key}.json", json.dumps([status, verdicts]).encode())
+
+    def load(self, key: str) -> tuple[str, dict[str, Verdict]] | None:
+        try:
+            status, verdicts = json.loads((self.folder / f"{key}.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+        return status, {name: Verdict(*fields) for name, fields in verdicts.items()}

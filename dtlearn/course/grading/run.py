@@ -1,0 +1,140 @@
+"""Grading a whole class, several submissions at a time."""
+
+import tempfile
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+import joblib
+
+from dtlearn.course.grading.confinement import Launcher, collect_caches
+from dtlearn.course.grading.marking import Stopped, mark
+from dtlearn.course.grading.matching import Masters, find_masters, find_work
+from dtlearn.course.grading.pages import feedback_page, summary_page
+from dtlearn.course.grading.results import Result, Store, digest, write_whole
+from dtlearn.course.grading.spreadsheets import write_marks
+from dtlearn.course.grading.submissions import File, Unmarkable, by_student, opened
+from dtlearn.course.quiz_folder import file_stems
+from dtlearn.progress import progress
+
+LEAST_MEGABYTES = 1024  # Python and its libraries take most of this
+DIED = "The kernel died. The statement that killed it was left out, and the rest was marked."
+FROM_MASTER = "This is a copy of the solutions, not of the sheet that was handed out."
+SHARED = "Another submission answers the same student's quiz."
+
+
+class Report(NamedTuple):
+    """What a run did."""
+
+    results: list[Result]
+    ignored: list[str]  # loose files that are no student's work
+    set_aside: list[Path]  # earlier files of marks, under their new names
+
+
+class Grader(NamedTuple):
+    """Everything that one run applies to every student."""
+
+    masters: Masters
+    launcher: Launcher
+    seconds: int
+    store: Store
+    stop: threading.Event
+
+    def worth(self, owner: str | None) -> dict[str, float]:
+        master = self.masters[next(iter(self.masters)) if owner is None else owner]
+        return {name: task.points for name, task in master.sheet.tasks.items()}
+
+    def result(self, student: str, files: list[File]) -> tuple[Result, str | None]:
+        """One student's result, and whose master it was marked against."""
+        owner = None
+        try:
+            work = find_work(student, files, self.masters)
+            owner, master = work.owner, self.masters[work.owner]
+            limits = self.seconds, self.launcher.megabytes, self.launcher.confined
+            key = digest(work.cells, master.program, limits, version("dtlearn"))
+            marks = self.store.load(key)
+            if marks is None:
+                marks = mark(work.cells, master, self.launcher, self.seconds, self.stop)
+                self.store.save(key, *marks)
+        except Unmarkable as problem:
+            return Result(student, problem.status, self.worth(owner), note=str(problem)), owner
+        except Stopped:
+            raise
+        except Exception as error:  # whatever one submission does, the others are still marked
+            note = f"The grader failed on this submission. {type(error).__name__}: {error}"
+            return Result(student, "error", self.worth(owner), note=note), owner
+        notes = [DIED] * (marks[0] == "kernel_died") + [FROM_MASTER] * work.from_master
+        return Result(student, marks[0], self.worth(owner), marks[1], " ".join(notes)), owner
+
+    def results(
+        self, students: dict[str, list[File]], jobs: int
+    ) -> list[tuple[Result, str | None]]:
+        pool = ThreadPoolExecutor(jobs)
+        try:
+            futures = [pool.submit(self.result, *each) for each in students.items()]
+            for future in progress(as_completed(futures), "Grading", total=len(futures)):
+                future.result()
+            return [future.result() for future in futures]
+        finally:
+            self.stop.set()
+            pool.shutdown(cancel_futures=True)
+
+    def under_class_names(
+        self, found: list[tuple[Result, str | None]]
+    ) -> list[tuple[Result, str | None]]:
+        """For a quiz: each result under its owner's name, and a row for whoever handed in none."""
+        uses, names = Counter(owner for _, owner in found), {result.student for result, _ in found}
+        named = []
+        for result, owner in found:
+            if owner and uses[owner] > 1:
+                status = "shared_key" if result.verdicts else result.status
+                result = result._replace(status=status, note=f"{SHARED} {result.note}".strip())
+            elif owner and owner not in names:
+                result = result._replace(student=owner)
+            named.append((result, owner))
+        for owner in self.masters.keys() - uses.keys() - names - {""}:
+            note = "No submission could be matched to this student's quiz."
+            named.append((Result(owner, "missing", self.worth(owner), note=note), owner))
+        return sorted(named, key=lambda pair: pair[0].student)
+
+
+def grade(
+    sheet: str,
+    folder: Path,
+    out: Path,
+    *,
+    seconds: int = 20,
+    megabytes: int = 2048,
+    jobs: int | None = None,
+    confined: bool = True,
+) -> Report:
+    """Mark the submissions in `folder` against `sheet`, and write the marks and pages to `out`."""
+    if seconds < 1 or megabytes < LEAST_MEGABYTES or (jobs is not None and jobs < 1):
+        raise ValueError(f"Allow at least 1 second, {LEAST_MEGABYTES} MB of memory and 1 job.")
+    if out.resolve().is_relative_to(folder.resolve()):
+        raise ValueError(f"{out} is among the submissions. Choose a folder outside them.")
+    masters = find_masters(sheet)
+    store = Store(out / ".progress")
+    with opened(folder) as files, tempfile.TemporaryDirectory(prefix="dtlearn-") as caches:
+        students, ignored = by_student(files)
+        if not students:
+            raise ValueError(f"There are no submissions in {folder}.")
+        secrets = [Path(sheet), folder, out, Path.cwd(), Path.home()]
+        launcher = Launcher(Path(caches), megabytes, confined, secrets)
+        if confined:
+            launcher.require_confinement()
+        store.folder.mkdir(parents=True, exist_ok=True)
+        collect_caches(launcher.caches)
+        grader = Grader(masters, launcher, seconds, store, threading.Event())
+        found = grader.under_class_names(grader.results(students, jobs or joblib.cpu_count()))
+    results = [result for result, _ in found]
+    title = masters[""].sheet.name if "" in masters else Path(sheet).resolve().name
+    stems = file_stems([result.student for result in results])
+    for result, owner in found:
+        page = feedback_page(result, [] if owner is None else masters[owner].questions, title)
+        write_whole(out / "feedback" / f"{stems[result.student]}.html", page)
+    write_whole(out / "summary.html", summary_page(results, stems, title, ignored))
+    return Report(results, ignored, write_marks(results, out, store.folder, title))
