@@ -30,6 +30,7 @@ class Lab:
         """Run every cell, and wait until the last has finished and the widgets are drawn."""
         self.page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
         self.settle()
+        self.page.get_by_text("Loading widget...").first.wait_for(state="detached")
         self.page.wait_for_function(
             """[...document.querySelectorAll('.dtlearn-frame')]
                 .every(frame => frame.querySelector('.dtlearn-screen > svg'))"""
@@ -122,7 +123,7 @@ class LiveWidget:
 def write_settings(folder: Path, *, dark: bool) -> None:
     """Make JupyterLab draw every cell, even off screen, and ask no questions."""
     settings = {
-        "notebook-extension/tracker": {"windowingMode": "none"},
+        "notebook-extension/tracker": {"windowingMode": "none", "autoStartDefaultKernel": True},
         "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
         "apputils-extension/themes": {"theme": f"JupyterLab {'Dark' if dark else 'Light'}"},
     }

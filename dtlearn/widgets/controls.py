@@ -12,6 +12,7 @@ import traitlets
 from dtlearn.charts.layout import WIDTH
 
 MOST_NOTCHES = 10_000
+NO_SUCH_OPTION = "{} cannot be {!r}: it is not one of the options"
 Changes = Mapping[str, Any] | None  # new values, by the name of the control
 Options = Iterable[Any] | Mapping[str, Any]  # values, or values by the label to show
 
@@ -25,48 +26,75 @@ def labelled(label: str, width: int | None = WIDTH // 2 - 10) -> dict[str, Any]:
     }
 
 
-class Slider(ipw.Box):
-    """A slider whose value may lie between two notches, when code and not the reader sets it.
+class OptionSlider(ipw.Box):
+    """A slider with a notch for each of some options."""
+
+    value = traitlets.Any()
+
+    def __init__(self, label: str, options: Options, value: Any = None) -> None:
+        super().__init__()
+        self.description = label
+        self.set_options(options, value)
+
+    def set_options(self, options: Options, value: Any = None) -> None:
+        """Give the slider new notches, and put it at value or else at the first."""
+        pairs = options.items() if isinstance(options, Mapping) else [(o, o) for o in options]
+        labels = [str(label) for label, _ in pairs]
+        self.notches = [notch for _, notch in pairs]
+        # A new track, since a browser may keep the length of one that it has already drawn.
+        self.track = ipw.SelectionSlider(options=labels, **labelled(self.description))
+        self.value = self.notches[0] if value is None else value
+        self._move_handle()
+        self.track.observe(self._follow_handle, "index")
+        self.children = [self.track]
+
+    @traitlets.validate("value")
+    def _validate(self, proposal: Mapping[str, Any]) -> Any:
+        return self._allowed(proposal["value"])
+
+    def _allowed(self, value: Any) -> Any:
+        if value not in self.notches:
+            raise ValueError(NO_SUCH_OPTION.format(self.description, value))
+        return value
+
+    def _notch(self) -> int:
+        return self.notches.index(self.value)
+
+    @traitlets.observe("value")
+    def _move_handle(self, _change: object = None) -> None:
+        self.track.index = self._notch()
+
+    def _follow_handle(self, change: Mapping[str, Any]) -> None:
+        if change["owner"] is self.track and self.track.index != self._notch():
+            self.value = self.notches[self.track.index]
+
+
+class Slider(OptionSlider):
+    """A slider over numbers. A value set by code may lie between two notches.
 
     A browser rounds a FloatSlider's value and reports that as a move, so two linked ones chase
     each other for ever. This one tells the browser only the number of the nearest notch.
     """
 
-    value = traitlets.Any()
-
-    def __init__(self, label: str, value: float, low: float, high: float, step: float) -> None:
-        self.track = ipw.SelectionSlider(options=[""], **labelled(label))
-        super().__init__([self.track])
-        self.description = label
-        self.set_range(low, high, step=step, value=value)
-        self.track.observe(self._follow_handle, "index")
-
     def set_range(self, low: float, high: float, *, step: float, value: float) -> None:
-        """Give the slider new notches, as when another control picks a new column."""
-        if not (step > 0 and 0 <= (high - low) / step <= MOST_NOTCHES):
-            raise ValueError(f"a slider cannot go from {low} to {high} in steps of {step}")
-        digits = max(decimals(low), decimals(step))
-        exact = [round(low + i * step, digits) for i in range(int((high - low) / step + 1e-6) + 1)]
-        self.notches = exact if digits else [int(notch) for notch in exact]
-        with self.hold_trait_notifications(), self.track.hold_sync():
-            self.track.options = [f"{notch:z.{digits}f}" for notch in self.notches]
-            self.value = value
-        self._move_handle()
+        """Give the slider a new range, as when another control picks a new column."""
+        self.set_options(notches(low, high, step), value)
 
-    @traitlets.validate("value")
-    def _within_range(self, proposal: Mapping[str, float]) -> float:
-        return min(max(proposal["value"], self.notches[0]), self.notches[-1])
+    def _allowed(self, value: float) -> float:
+        return min(max(value, self.notches[0]), self.notches[-1])
 
-    def _nearest_notch(self) -> int:
+    def _notch(self) -> int:
         return int(np.argmin(np.abs(np.subtract(self.notches, self.value))))
 
-    @traitlets.observe("value")
-    def _move_handle(self, _change: object = None) -> None:
-        self.track.index = self._nearest_notch()
 
-    def _follow_handle(self, _change: object) -> None:
-        if self.track.index != self._nearest_notch():
-            self.value = self.notches[self.track.index]
+def notches(low: float, high: float, step: float) -> dict[str, float]:
+    """The numbers from low to high, by their labels. They are whole if low and step are."""
+    if not (step > 0 and 0 <= (high - low) / step <= MOST_NOTCHES):
+        raise ValueError(f"a slider cannot go from {low} to {high} in steps of {step}")
+    digits = max(decimals(low), decimals(step))
+    count = int((high - low) / step + 1e-6) + 1
+    labels = [f"{low + i * step:z.{digits}f}" for i in range(count)]
+    return {label: float(label) if digits else int(label) for label in labels}
 
 
 def decimals(number: float) -> int:
@@ -76,7 +104,7 @@ def decimals(number: float) -> int:
 
 def slider(label: str, value: float, low: float, high: float, *, step: float = 1) -> Slider:
     """A slider from low to high. Its notches are whole numbers if low and step are."""
-    return Slider(label, value, low, high, step)
+    return Slider(label, notches(low, high, step), value)
 
 
 def choice(
@@ -88,12 +116,12 @@ def choice(
     try:
         return kind(options=pairs, **start, **looks)
     except traitlets.TraitError as error:
-        raise ValueError(f"{label} cannot be {value!r}: it is not one of the options") from error
+        raise ValueError(NO_SUCH_OPTION.format(label, value)) from error
 
 
-def option_slider(label: str, options: Options, value: Any = None) -> ipw.SelectionSlider:
+def option_slider(label: str, options: Options, value: Any = None) -> OptionSlider:
     """A slider over listed values, such as 1, 2, 5, 10 or the alphas of a pruning sequence."""
-    return choice(label, options, value, ipw.SelectionSlider, **labelled(label))
+    return OptionSlider(label, options, value)
 
 
 def dropdown(label: str, options: Options, value: Any = None) -> ipw.Dropdown:
@@ -173,7 +201,7 @@ def setting_of(control: Any) -> str:
     """A control's label and value in words, or nothing for one that shows no value."""
     if isinstance(control, ipw.Checkbox):
         value = "yes" if control.value else "no"
-    elif isinstance(control, Slider):
+    elif isinstance(control, OptionSlider):
         value = control.track.label
     elif isinstance(control, Stepper):
         value = f"{control.value} of {control.last}"

@@ -1,0 +1,32 @@
+# conda env create -f environment.yml, in the folder of this file.
+name: dtlearn
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.15
+  - anywidget>=0.9
+  - chardet>=5.2
+  - ipywidgets>=8.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - liac-arff>=2.5
+  - matplotlib-base>=3.8
+  - numba>=0.61
+  - numpy>=1.26
+  - pandas>=2.2
+  - pygments>=2.17
+  - python-calamine>=0.3
+  - tqdm>=4.66
+  # Grading, the scikit-learn adapter and the tests
+  - nbgrader>=0.9
+  - nbval>=0.11
+  - openpyxl
+  - playwright-python
+  - pytest>=8
+  - pytest-xdist
+  - scikit-learn>=1.6
+  - pip
+  # dtlearn itself; pip adds the two packages that conda-forge lacks, resvg-py and jupyterlab-slideshow.
+  - pip:
+      - --editable .[slides]
