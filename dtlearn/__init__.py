@@ -25,6 +25,7 @@ from dtlearn.evaluation.target_encoding import leaky_target_encoding, target_enc
 from dtlearn.learners.c45 import c45
 from dtlearn.learners.cart import cart, regression_tree
 from dtlearn.learners.id3 import id3
+from dtlearn.learners.model_tree import model_tree, model_tree_working
 from dtlearn.measures.bounds import (
     confidence_for,
     j48_error,

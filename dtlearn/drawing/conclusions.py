@@ -9,12 +9,10 @@ def conclusions(root: Node, schema: Schema) -> dict[Node, str]:
     """For each leaf, a phrase such as "play = yes": its class, its number or its equation."""
     ends = leaves(root)
     digits = digits_apart([leaf.label for leaf in ends], fewest=6)
-    return {
-        leaf: f"{schema.target.name} = "
-        + (
-            " ".join(summands(leaf.model, digits))
-            if leaf.model
-            else prediction(leaf, schema, digits)
-        )
-        for leaf in ends
-    }
+
+    def answer(leaf: Node) -> str:
+        if leaf.model:
+            return " ".join(summands(leaf.model, digits))
+        return prediction(leaf, schema, digits)
+
+    return {leaf: f"{schema.target.name} = {answer(leaf)}" for leaf in ends}

@@ -151,4 +151,5 @@ def validation_curve(
                 "leaves": result.leaves.mean(),
             }
         )
-    return pd.DataFrame(lines, pd.Index(values, name=option, tupleize_cols=False))
+    dtype = object if any(value is None for value in values) else None  # or None turns into NaN
+    return pd.DataFrame(lines, pd.Index(values, dtype, name=option, tupleize_cols=False))

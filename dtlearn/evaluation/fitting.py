@@ -1,6 +1,6 @@
 """Running one learner on many parts of a table."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from time import thread_time
 from typing import Any
@@ -67,7 +67,7 @@ def fit_parts(problem: Problem, parts: Sequence[np.ndarray], n_jobs: int | None)
     return list(progress(fits(problem, parts, n_jobs), "Fitting", total=len(parts)))
 
 
-def fits(problem: Problem, parts: Sequence[np.ndarray], n_jobs: int | None) -> Any:
+def fits(problem: Problem, parts: Sequence[np.ndarray], n_jobs: int | None) -> Iterator:
     """The models in order: fitted here while that is quicker, the rest in worker processes."""
     todo = list(parts)
     while todo and n_jobs in (None, 1):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtlearn.evaluation.fitting import Learner, Problem, fit_parts, problem_of
+from dtlearn.evaluation.fitting import Learner, fit_parts, problem_of
 from dtlearn.evaluation.scores import class_codes, paired_numbers
 from dtlearn.evaluation.splitting import held_out
 from dtlearn.growing.arguments import at_least
@@ -41,7 +41,7 @@ def bias_variance(
     **options: Any,
 ) -> pd.Series:
     """The error of resampled trees on `test` (by default a third of `data`), taken apart."""
-    problem: Problem = problem_of(learner, data, target, options)
+    problem = problem_of(learner, data, target, options)
     if test is None:
         aside = held_out(problem.actual, 1 / 3, seed)
         problem, test = problem.part(~aside), problem.data[aside]

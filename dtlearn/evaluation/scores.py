@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dtlearn.growing.arguments import checked_loss
+from dtlearn.growing.training import MOST_CLASSES
 from dtlearn.measures.costs import Loss
 from dtlearn.nodes.attributes import Attribute
 from dtlearn.nodes.encoding import as_numbers, describe, encode_column
@@ -46,6 +47,11 @@ def class_codes(
         classes = [*target.values, *(label for label in seen if target.code(label) is None)]
         if not isinstance(actual.dtype, pd.CategoricalDtype):  # no order of its own, so sort
             classes = describe(pd.Series(classes, dtype=object), -1, "nominal")[0].values
+    if len(classes) > MOST_CLASSES:
+        raise ValueError(
+            f"There are {len(classes):,} classes, and the limit is {MOST_CLASSES:,}. To score "
+            "numbers, use rmse or mae."
+        )
     target = Attribute("class", -1, "nominal", tuple(classes))
     codes = [encode_column(labels, target) for labels in (actual, predicted)]
     for labels, positions in zip((actual, predicted), codes):
