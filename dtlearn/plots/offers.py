@@ -1,6 +1,6 @@
 """What each attribute offers at a node: how it would divide the rows, and its score."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from dtlearn.charts.layout import TYPE, WIDTH, column, row
@@ -59,9 +59,9 @@ def ranked(offers: Sequence[Offer]) -> list[Offer]:
     return sorted(offers, key=lambda offer: (not offer.chosen, -round(offer.score, 12)))
 
 
-def class_dots(counts: Sequence[float], x: float, y: float, *, across: int = 1000) -> str:
+def class_dots(counts: Mapping[int, float], x: float, y: float, *, across: int = 1000) -> str:
     """A dot for each row, in its class's colour, on lines of `across` dots from (x, y)."""
-    classes = [k for k, count in enumerate(counts) for _ in range(round(count))]
+    classes = [k for k, count in counts.items() for _ in range(round(count))]
     return "".join(
         element(
             "circle",
@@ -101,7 +101,7 @@ def offer_card(offer: Offer, width: float, height: float, *, scored: bool = True
             words = " ".join(condition[1:]).removeprefix("= ")
             marks += text(x, y - 6, shortened(words, room - 4), size=TYPE, fill=MUTED)
         if whole and largest * DOT <= room - 4:
-            marks += class_dots(counts, x, y)
+            marks += class_dots(dict(enumerate(counts)), x, y)
         else:
             marks += class_bar(counts, x, y, 0.9 * room / largest)
         body += element("g", marks)

@@ -1,0 +1,156 @@
+"""Be the algorithm: grow a tree by hand, and compare it with the greedy one."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import pandas as pd
+
+from dtlearn.charts.layout import WIDTH
+from dtlearn.drawing.wording import plural
+from dtlearn.editing import prune_at, split_at
+from dtlearn.learners.id3 import id3
+from dtlearn.nodes.attributes import Attribute
+from dtlearn.plots.offers import Offer, offers_at
+from dtlearn.tree import Tree
+from dtlearn.widgets.choosing import (
+    FIRST_CARD,
+    cards_view,
+    remark_view,
+    rows_here,
+    tree_view,
+    under_heading,
+)
+from dtlearn.widgets.controls import Changes, State, button, checkbox, dropdown
+from dtlearn.widgets.frame import Frame
+
+History = tuple[tuple[Tree, int], ...]  # the earlier trees, each with the node that was split next
+
+
+def builder_widget(
+    data: pd.DataFrame, target: Hashable, *, learner: Callable[..., Tree] = id3, **options: Any
+) -> Frame:
+    """Click a node, then the attribute to split it on.
+
+    Options, such as `score` or `impurity`, go to the learner that grows the greedy tree.
+    """
+    greedy = learner(data, target, **options)
+    if not greedy.classes:
+        raise ValueError("This widget shows classes, so it needs a classification tree.")
+    names = [attribute.name for attribute in greedy.schema.attributes]
+    start = prune_at(greedy, 0)
+
+    def draw(tree: Tree, node: int, scores: bool, compare: bool, **_rest: Any) -> str:
+        offers = open_offers(tree, node)
+        offer_only([offer.test.attribute for offer in offers])
+        if compare:
+            yours = tree_view(tree, node, width=WIDTH / 2, title="Your tree")
+            theirs = tree_view(greedy, None, width=WIDTH / 2, title="The greedy tree")
+            theirs = theirs.replace("data-node=", "data-greedy-node=")  # not for clicking
+            return under_heading(verdict(tree, greedy), tallies(tree, greedy), yours, theirs)
+        side = remark_view(why_not(tree, node))
+        if offers:
+            side = cards_view(offers, "Click an attribute to split on it", scored=scores)
+        words = f"Chosen node: {rows_here(tree, node)}"
+        return under_heading(f"Your tree: {tally(tree)}", words, tree_view(tree, node), side)
+
+    def offer_only(attributes: list[Attribute]) -> None:
+        """Keep the menu to the attributes that can split the chosen node."""
+        listed = tuple((str(attribute.name), attribute.column) for attribute in attributes)
+        if menu.options != listed:
+            menu.options = listed
+            menu.index = 0 if listed else None
+        menu.disabled = controls["split"].disabled = not listed
+
+    def split_on(position: int | None) -> Changes:
+        if position is None:
+            return None
+        tree, node, history = (frame.values[name] for name in ("tree", "node", "history"))
+        new = split_at(tree, node, names[position])
+        return {"tree": new, "node": next_to_split(new, node), "history": (*history, (tree, node))}
+
+    def undo() -> Changes:
+        history: History = frame.values["history"]
+        if not history:
+            return None
+        return {"tree": history[-1][0], "node": history[-1][1], "history": history[:-1]}
+
+    menu = dropdown("Attribute", [])
+    menu.layout.width = "200px"  # its options change, and the buttons should stay still
+    controls: dict[str, Any] = {
+        "attribute": menu,
+        "split": button("Split"),
+        "undo": button("Undo"),
+        "restart": button("Start again"),
+        "scores": checkbox("Show scores"),
+        "compare": checkbox("Compare with greedy"),
+        "tree": State(start),
+        "node": State(0),
+        "history": State(()),
+    }
+    frame = Frame(
+        draw,
+        controls,
+        alt="A tree of one leaf, beside the way in which each attribute would divide its rows.",
+        on_press={
+            "split": lambda: split_on(menu.value),
+            "undo": undo,
+            "restart": lambda: {"tree": start, "node": 0, "history": (), "compare": False},
+        },
+        on_click=lambda n: split_on(n - FIRST_CARD) if n >= FIRST_CARD else {"node": n},
+    )
+    return frame
+
+
+def is_mixed(tree: Tree, node: int) -> bool:
+    """Do rows of more than one class reach this node?"""
+    return sum(count > 0 for count in tree.find(node).node.counts) > 1
+
+
+def open_offers(tree: Tree, node: int) -> list[Offer]:
+    """The tests worth trying at a node: none if its rows agree."""
+    return offers_at(tree, node) if is_mixed(tree, node) else []
+
+
+def next_to_split(tree: Tree, last: int) -> int:
+    """The next leaf after the node `last` that can still be improved, or else `last`."""
+    for place in tree.places[last:] + tree.places[:last]:
+        if not place.node.children and open_offers(tree, place.number):
+            return place.number
+    return last
+
+
+def why_not(tree: Tree, node: int) -> str:
+    """Why a node cannot be split."""
+    if is_mixed(tree, node):
+        return "No attribute tells these rows apart, so this node must stay a leaf."
+    reason = "All these rows agree" if tree.find(node).node.weight else "No row comes this way"
+    return f"{reason}, so there is nothing to split. Click another node."
+
+
+def errors(tree: Tree) -> int:
+    """How many training rows the leaves get wrong."""
+    ends = [place.node for place in tree.places if not place.node.children]
+    return round(sum(leaf.weight - leaf.counts[leaf.label] for leaf in ends))
+
+
+def tally(tree: Tree) -> str:
+    """A tree's size and errors, in words."""
+    return f"{plural(tree.n_leaves, 'leaf', 'leaves')}, {plural(errors(tree), 'row')} wrong"
+
+
+def tallies(yours: Tree, greedy: Tree) -> str:
+    """The size and errors of both trees."""
+    return f"Yours: {tally(yours)}. Greedy: {tally(greedy)}."
+
+
+def verdict(yours: Tree, greedy: Tree) -> str:
+    """Who has won: fewer errors come first, then fewer leaves."""
+    if errors(yours) > errors(greedy):
+        return "Your tree still gets more rows wrong."
+    if errors(yours) < errors(greedy):
+        return "Your tree gets fewer rows wrong."
+    if yours.n_leaves == greedy.n_leaves:
+        return "A draw: the same errors with as many leaves."
+    if yours.n_leaves < greedy.n_leaves:
+        return "You win: the same errors with fewer leaves."
+    return "Greedy wins: the same errors with fewer leaves."

@@ -1,0 +1,53 @@
+"""A tree's growth, one node at a time, forwards and backwards."""
+
+from collections.abc import Callable, Hashable
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from dtlearn.drawing.wording import plural
+from dtlearn.learners.id3 import id3
+from dtlearn.nodes.node import cut_back
+from dtlearn.plots.offers import offers_at
+from dtlearn.tree import Tree
+from dtlearn.widgets.choosing import cards_view, remark_view, rows_here, tree_view, under_heading
+from dtlearn.widgets.controls import Stepper
+from dtlearn.widgets.frame import Frame
+
+
+def growing_widget(
+    data: pd.DataFrame, target: Hashable, *, learner: Callable[..., Tree] = id3, **options: Any
+) -> Frame:
+    """Visit each node as the recursion does, and see why it is split or why it is a leaf.
+
+    Options, such as `score` or `impurity`, go to the learner.
+    """
+    tree = learner(data, target, **options)
+    if not tree.classes:
+        raise ValueError("This widget shows classes, so it needs a classification tree.")
+
+    @cache
+    def draw(step: int) -> str:
+        if step == tree.size:
+            size = f"{plural(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}"
+            done = remark_view("Every node has had its turn, and no choice was ever revisited.")
+            return under_heading("Finished", f"The tree has {size}.", tree_view(tree, None), done)
+        node = tree.find(step).node
+        if node.test:
+            words = f"Score each attribute, and split on the best: {node.test.attribute.name}."
+            side = cards_view(offers_at(tree, step), "The candidates and their scores")
+        else:
+            words = f"Stop, because {node.reason}. This leaf answers {tree.classes[node.label]}."
+            side = remark_view("There is nothing to score here.")
+        so_far = tree_view(grown_before(tree, step), step)
+        return under_heading(rows_here(tree, step), words, so_far, side)
+
+    alt = "The first step of growing a tree: one node with all the rows, and each test's score."
+    return Frame(draw, {"step": Stepper("Step", tree.size)}, alt=alt)
+
+
+def grown_before(tree: Tree, number: int) -> Tree:
+    """The tree as it stands when the node with this number gets its turn."""
+    waiting = {place.node for place in tree.places[number:]}
+    return tree.with_root(cut_back(tree.root, waiting, "it is not split yet"))

@@ -1,0 +1,65 @@
+"""Set a row's values, and watch its path through a tree."""
+
+from collections.abc import Callable, Hashable
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from dtlearn.charts.layout import WIDTH, column
+from dtlearn.charts.panels import note
+from dtlearn.drawing.palette import ACCENT
+from dtlearn.learners.id3 import id3
+from dtlearn.measures.information import column as named_column
+from dtlearn.nodes.attributes import Attribute
+from dtlearn.tree import Tree
+from dtlearn.widgets.controls import dropdown, option_slider
+from dtlearn.widgets.frame import Frame
+
+MOST_CONTROLS = 12
+MOST_NOTCHES = 200
+
+
+def path_widget(
+    data: pd.DataFrame, target: Hashable, *, learner: Callable[..., Tree] = id3, **options: Any
+) -> Frame:
+    """A control for each attribute, and the path of the row that they describe.
+
+    In a wide table, only the attributes that the tree tests get a control.
+    """
+    tree = learner(data, target, **options)
+    attributes = list(tree.schema.attributes)
+    if len(attributes) > MOST_CONTROLS:
+        tested = {place.node.test.attribute for place in tree.places if place.node.test}
+        attributes = [attribute for attribute in attributes if attribute in tested]
+    if len(attributes) > MOST_CONTROLS:
+        raise ValueError(
+            f"This tree tests {len(attributes)} attributes, but there is room for "
+            f"{MOST_CONTROLS} controls. Pass a max_depth, or fewer columns."
+        )
+    attributes = [a for a in attributes if named_column(data, a.name).notna().any()]
+
+    @cache
+    def draw(**values: Any) -> str:
+        row = {attribute.name: values[f"value_{attribute.column}"] for attribute in attributes}
+        found = tree.explain(row)
+        route = [tree.find(number) for number in found.shares][1:]
+        because = " and ".join(place.condition(3) for place in route) or "the tree asks nothing"
+        asked = {p.parent.node.test.attribute for p in route if p.parent and p.parent.node.test}
+        unasked = ", ".join(str(a.name) for a in attributes if a not in asked) or "nothing"
+        words = f"Because {because}.\nNever asked: {unasked}."
+        picture = tree.draw(highlight=found.shares, width=WIDTH, height=380)
+        return column(note(words, WIDTH, 84, title=found.steps[-1], colour=ACCENT), picture)
+
+    controls = {f"value_{a.column}": control_for(a, named_column(data, a.name)) for a in attributes}
+    return Frame(draw, controls, alt="A tree in which one row's path to its leaf is highlighted.")
+
+
+def control_for(attribute: Attribute, cells: pd.Series) -> Any:
+    """A menu of a nominal attribute's values, or a slider over the numbers in the table."""
+    label, known = str(attribute.name), cells.dropna()
+    if attribute.nominal:
+        return dropdown(label, {str(value): value for value in attribute.values})
+    values = known.drop_duplicates().sort_values().tolist()
+    values = values[: -1 : 1 + len(values) // MOST_NOTCHES] + values[-1:]
+    return option_slider(label, values, values[len(values) // 2])

@@ -1,0 +1,61 @@
+"""The claims in the prose of chapter 01."""
+
+from math import comb, log2
+
+import pytest
+
+import dtlearn as dt
+from dtlearn.charts.layout import words_in
+from dtlearn.plots.concepts import question_tree
+from dtlearn.plots.impurity import chords_plot, small_samples_plot
+
+
+def test_the_weather_table_by_hand():
+    surprises = [log2(14 / 9), log2(14 / 5)]
+    assert [round(s, 4) for s in surprises] == [0.6374, 1.4854]
+    assert [round(n / 14 * s, 4) for n, s in zip([9, 5], surprises)] == [0.4098, 0.5305]
+    assert round(dt.entropy([9, 5]), 4) == 0.9403
+    assert comb(14, 9) == 2002
+
+
+def test_a_code_is_a_tree_whose_mean_depth_is_the_entropy():
+    tree = question_tree({"sun": 4, "cloud": 2, "rain": 1, "snow": 1})
+    leaves = [place for place in tree.places if not place.node.children]
+    assert [place.depth for place in leaves] == [1, 2, 3, 3]
+    assert sum(p.depth * p.node.weight for p in leaves) / 8 == dt.entropy([4, 2, 1, 1]) == 1.75
+
+
+def test_two_steps_start_with_the_first_class():
+    assert [child.weight for child in question_tree({"A": 2, "B": 3, "C": 4}).root.children] == [
+        2,
+        7,
+    ]
+
+
+def test_a_third_class_moves_all_but_misclassification():
+    assert dt.entropy([9, 3, 2]) > 1
+    assert dt.gini([9, 3, 2]) > dt.gini([9, 5])
+    assert round(dt.misclassification([9, 3, 2]), 3) == 0.357
+
+
+def test_the_chords_show_each_remainder():
+    words = words_in(chords_plot({"A": [[300, 100], [100, 300]], "B": [[200, 400], [200, 0]]}))
+    values = [word for word in words if len(word) == 5 and word.startswith("0.")]
+    assert values == ["0.811", "0.689", "0.375", "0.333", "0.250", "0.250"]
+
+
+def test_small_samples_match_the_binomial_distribution():
+    shown = [float(word) for word in words_in(small_samples_plot())[-9:]]
+    exact = [
+        sum(comb(n, k) / 2**n * dt.entropy([k, n - k]) for k in range(n + 1))
+        for n in [1, 2, 3, 4, 6, 10, 20, 50, 100]
+    ]
+    assert shown == pytest.approx(exact, abs=0.025)
+    assert shown[:2] == [0, 0.5]
+
+
+def test_review_answers():
+    assert [dt.entropy(c) for c in ([8, 8], [5, 0], [3] * 4, [2, 1, 1])] == [1, 0, 2, 1.5]
+    assert dt.gini([2, 1, 1]) == 0.625
+    assert [dt.gini([8, 2]), dt.remainder([[5, 0], [3, 2]], dt.gini)] == pytest.approx([0.32, 0.24])
+    assert dt.split_gain([[5, 0], [3, 2]], dt.misclassification) == 0
