@@ -15,10 +15,12 @@ dependencies:
   - numba>=0.61
   - numpy>=1.26
   - pandas>=2.2
+  - pillow>=10
   - pygments>=2.17
   - python-calamine>=0.3
   - tqdm>=4.66
   # Grading, the scikit-learn adapter and the tests
+  - cloudpickle
   - nbgrader>=0.9
   - nbval>=0.11
   - openpyxl

@@ -42,7 +42,7 @@ class Frame(ipw.VBox):
         self.error: Exception | None = None
         first = draw(**self.values)  # an error here is the caller's, and gets its traceback
         self.height = height or size_of(first)[1]
-        self.screen = Screen(svg=fit(first, WIDTH, self.height), clickable=on_click is not None)
+        self.screen = Screen(svg=fit(first, WIDTH, self.height), alt=alt, clickable=bool(on_click))
         self.screen.on_msg(lambda _screen, message, _buffers: self._clicked(message["node"]))
         shown = [control for control in controls.values() if isinstance(control, ipw.DOMWidget)]
         bar = ipw.Box(shown, layout={"flex_flow": "row wrap", "align_items": "center"})

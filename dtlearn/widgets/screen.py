@@ -8,11 +8,15 @@ class Screen(anywidget.AnyWidget):
     """Shows `svg`. A click inside an element with `data-node="N"` sends the message N."""
 
     svg = traitlets.Unicode().tag(sync=True)
+    alt = traitlets.Unicode().tag(sync=True)
     clickable = traitlets.Bool().tag(sync=True)
 
     _esm = """
     function render({ model, el }) {
-      const paint = () => { el.innerHTML = model.get("svg"); };
+      const paint = () => {
+        el.innerHTML = model.get("svg");
+        el.firstElementChild.setAttribute("aria-label", model.get("alt"));
+      };
       el.classList.add("dtlearn-screen");
       el.classList.toggle("dtlearn-clickable", model.get("clickable"));
       el.addEventListener("click", (event) => {

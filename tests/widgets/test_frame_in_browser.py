@@ -42,6 +42,7 @@ def test_a_reader_drags_a_slider_and_clicks_a_node(tmp_path):
         widget = lab.widget()
         before = widget.element.bounding_box()
         assert before["x"] + before["width"] <= 1280
+        assert widget.element.get_by_role("img", name="Three nodes").is_visible()
 
         widget.drag("a", 1.0, steps=100)
         assert "a=100.00 b=33.333 node=None" in widget.text()  # b does not snap and pull a back
