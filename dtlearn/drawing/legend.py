@@ -12,6 +12,7 @@ from dtlearn.nodes.node import Node
 
 SIZE, LINE = 11, 16
 MOST_CLASSES = 24
+MOST_EQUATION_LINES = 30
 SCALE_STEPS = 24
 Entry = tuple[float, str]  # a width, and markup that starts at the origin
 
@@ -97,6 +98,9 @@ def equations(style: Style, nodes: Iterable[Node], width: float) -> list[str]:
             name = text(0, 0, style.models[node], size=SIZE, fill=INK, bold=True)
             lines.append(name + text(indent, 0, first, size=SIZE))
             lines += [text(indent, 0, other, size=SIZE) for other in others]
+    if len(lines) > MOST_EQUATION_LINES:
+        words = "The linear models are too long to list here: print the tree to read them."
+        return [text(0, 0, line, size=SIZE) for line in flow(words.split(), room)]
     return lines
 
 

@@ -95,7 +95,8 @@ class Style:
         if node.weight <= 0:
             pieces = ["no rows"]
         elif not self.classes:
-            pieces = [f"value {figure(node.label, self.digits)}"] * value + [
+            word = "mean" if self.models else "value"
+            pieces = [f"{word} {figure(node.label, self.digits)}"] * value + [
                 plural(node.weight, "row")
             ]
         else:

@@ -15,6 +15,7 @@ import dtlearn as dt
 from dtlearn.drawing.dot import to_dot
 from dtlearn.drawing.python import to_python
 from dtlearn.drawing.text import to_text
+from dtlearn.learners.model_tree import model_tree
 from dtlearn.nodes.attributes import Attribute
 from dtlearn.nodes.linear import Linear, Term
 from dtlearn.nodes.node import Node
@@ -50,7 +51,7 @@ def assert_same_predictions(tree, table):
     assert got == (expected if tree.classes else pytest.approx(expected, rel=1e-12))
 
 
-def model_tree():
+def two_models():
     x, sky = Attribute("x", 0), Attribute("sky", 1, "nominal", ("sun", "fog", "ice"))
     model = Linear(1.5, (Term(-2, x, usual=3), Term(10, sky, (0, 2), 0.25)))
     ends = [Node(6, (), 1, 0, model=model), Node(4, (), 7, 0, model=Linear(7))]
@@ -66,7 +67,7 @@ def test_the_printout_is_j48s(build):
 
 
 def test_the_printout_of_a_model_tree_ends_with_its_equations():
-    assert to_text(*model_tree()).splitlines() == [
+    assert to_text(*two_models()).splitlines() == [
         *("x <= 5: LM1 (6.0)", "x > 5: LM2 (4.0)", ""),
         *("LM1: y = 1.5", "    - 2 * x", "    + 10 * [sky in {sun, ice}]", "", "LM2: y = 7"),
     ]
@@ -106,7 +107,7 @@ def test_an_absent_or_unreadable_column_is_named(build):
 
 
 def test_linear_leaves_fill_in_missing_and_new_values():
-    predict = loaded(to_python(*model_tree()))
+    predict = loaded(to_python(*two_models()))
     rows = [(1, "sun"), (1, "fog"), (1, "new"), (None, "ice"), (9, pd.NA)]
     assert [predict({"x": x, "sky": sky}) for x, sky in rows] == [9.5, -0.5, 2, 5.5, 7]
 
@@ -182,6 +183,16 @@ def test_classes_keep_their_type(build, classes):
     predict = loaded(to_python(*build.fan("x", "ab", classes)))
     got = [predict({"x": value}) for value in "ab"]
     assert (got, list(map(type, got))) == (classes, list(map(type, classes)))
+
+
+@pytest.mark.parametrize("options", [{}, {"prune": False, "smoothing": 0}, {"max_depth": 0}])
+def test_exported_python_predicts_as_a_model_tree_does(options):
+    cars = dt.load("auto-mpg")
+    gaps = np.random.default_rng(0).random(cars.shape) < 0.2
+    assert_same_predictions(model_tree(cars, "mpg", **options), pd.concat([cars, cars.mask(gaps)]))
+    table, y = messy(0, 120)
+    tree = model_tree(table.drop(columns=7).assign(y=y), "y", **options)  # 7 holds infinities
+    assert_same_predictions(tree, messy(1, 120, new=True)[0])
 
 
 def test_a_class_of_a_type_that_python_lacks_comes_back_as_text(build):

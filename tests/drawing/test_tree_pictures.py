@@ -251,6 +251,9 @@ def test_a_linear_leaf_has_its_equation_below():
     picture = tree_picture(*regression(1, 2, Linear(1.5, (Term(-2, Attribute("x", 0)),))))
     assert said(picture, 1)[1] == "LM1"
     assert ["LM1", "1.5 − 2 × x"] in map(words, groups(picture, "legend"))
+    long = tree_picture(*regression(1, 2, Linear(0, (Term(1, Attribute("x" * 50, 0)),) * 40)))
+    assert "print the tree to read them" in " ".join(words(parsed(long)))
+    assert_tidy(long)
 
 
 @pytest.mark.parametrize(
