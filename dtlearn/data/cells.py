@@ -27,10 +27,12 @@ class Cells:
     """Text, numbers and NaN for empty cells, on an index of the file's own row numbers."""
 
     frame: pd.DataFrame
+    form: str  # a sentence on the kind of file
     separator: str | None = None
     decimal: str | None = None  # the mark in columns that are numbers already
     markers: set[str] = field(default_factory=set)  # what this file writes for a missing value
     declared: dict[str, list[str] | str] = field(default_factory=dict)  # an ARFF file's kinds
+    labels: pd.Series | None = None  # the unnamed first column, which is not part of the table
 
 
 @dataclass

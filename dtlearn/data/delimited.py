@@ -33,7 +33,6 @@ def read_delimited(text: str, options: Options, notes: list[str]) -> Cells:
     stated = SEP_LINE.match(text)
     content = (text[stated.end() - 1 :] if stated else text).encode("utf-8")
     separator = options.separator or (stated[1] if stated else _find_separator(content))
-    notes.append(f"The cells are separated by {SEPARATORS.get(separator, repr(separator))}.")
 
     lengths = _row_lengths(content, separator)
     head = _head(content, separator, HEAD + (options.header or 0))
@@ -51,7 +50,8 @@ def read_delimited(text: str, options: Options, notes: list[str]) -> Cells:
     rows = data_rows(body, header, options, notes)
     body = body.loc[rows] if len(rows) < len(body) else body
     _check_lengths(body, lengths[rows], header, separator)
-    cells = Cells(body, separator, plain.decimal, plain.markers)
+    form = f"The cells are separated by {SEPARATORS.get(separator, repr(separator))}."
+    cells = Cells(body, form, separator, plain.decimal, plain.markers)
     name_columns(cells, header, notes)
     return cells
 

@@ -82,7 +82,8 @@ def name_columns(cells: Cells, header: Header, notes: list[str]) -> None:
         if not name and column.isna().all():
             continue
         if not names and INDEX_NAME.fullmatch(name) and _labels_rows(column):
-            notes.append("The unnamed first column only labels the rows and was left out.")
+            notes.append("The unnamed first column labels the rows, so it is no attribute.")
+            cells.labels = column
             cells.markers.add("NA")  # it is the mark of R, which writes NA among words too
             continue
         seen[name] += 1

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from dtlearn.tree import Tree
+
 
 @dataclass(kw_only=True)
 class Options:
@@ -24,7 +26,7 @@ class Options:
     not_missing: Collection[str] = ()
     day_first: bool | None = None
     merge_spellings: bool = True
-    like: pd.DataFrame | None = None
+    like: Any = None  # a Tree becomes a DataFrame
 
     def __post_init__(self) -> None:
         for name in ("nominal", "numeric", "ignore", "missing", "not_missing"):
@@ -40,8 +42,12 @@ class Options:
             raise ValueError("The header is a row number, from 1, or 0 if no row holds names.")
         if both := set(self.nominal) & set(self.numeric):
             raise ValueError(f"Column {min(both)!r} cannot be both nominal and numeric.")
+        if isinstance(self.like, Tree):
+            self.like = empty_table(self.like)
         if self.like is not None and not isinstance(self.like, pd.DataFrame):
-            raise TypeError("like takes a DataFrame, such as the one that a tree was grown on.")
+            raise TypeError(
+                "like takes a tree, or a DataFrame such as the one that it was grown on."
+            )
 
 
 def option(name: str, value: object) -> str:
@@ -59,6 +65,17 @@ def listed(items: Iterable[object], *, most: int = 8) -> str:
 def quoted(item: object) -> str:
     """A user's value as a message shows it: short, and with no control characters."""
     return repr(item[:57] + "..." if isinstance(item, str) and len(item) > 60 else item)
+
+
+def empty_table(tree: Tree) -> pd.DataFrame:
+    """A table with no rows, and the columns and categories that `tree` was grown on."""
+    dtypes = {"number": float, "date": "datetime64[us]"}
+    return pd.DataFrame(
+        {
+            a.name: pd.Series(dtype=dtypes.get(a.kind) or pd.CategoricalDtype(list(a.values)))
+            for a in (*tree.schema.attributes, tree.schema.target)
+        }
+    )
 
 
 def _several(value: Any) -> list[Any]:

@@ -19,9 +19,15 @@ class Reading:
     """A table, and how it was got from its file."""
 
     table: pd.DataFrame
-    notes: list[str]  # plain sentences, one for each decision
+    overview: list[str]  # plain sentences on the file's form and the table's size
+    decisions: list[str]  # and one for each thing that was skipped, guessed or reinterpreted
     name: str  # of the file, without its folder
     cells: pd.DataFrame  # the same rows as they were written, indexed by their place in the file
+
+    @property
+    def notes(self) -> list[str]:
+        """Every sentence on how the file was read."""
+        return self.overview + self.decisions
 
 
 def read_table(source: Any, **options: Any) -> pd.DataFrame:
@@ -43,7 +49,7 @@ def read_table(source: Any, **options: Any) -> pd.DataFrame:
     not_missing       values to keep as they are, such as ["NA"]
     day_first         whether 01/02/2024 is 1 February
     merge_spellings   False keeps "Sunny" apart from "sunny"
-    like              a table whose kinds the columns must take, such as the training table
+    like              a tree, or its training table, whose kinds the columns must take
     """
     return read_with_notes(source, **options).table
 
@@ -58,7 +64,8 @@ def read_with_notes(source: Any, **options: Any) -> Reading:
         table = typed_table(cells, chosen, notes)
     except ValueError as error:
         raise ValueError(f"{name}: {error}" if name else str(error)) from None
-    return Reading(table, [_summary(table), *notes], name, cells.frame)
+    written = cells.frame if cells.labels is None else cells.labels.to_frame("").join(cells.frame)
+    return Reading(table, [cells.form, _summary(table)], notes, name, written)
 
 
 def _cells(content: bytes, options: Options, notes: list[str]) -> Cells:
@@ -66,7 +73,7 @@ def _cells(content: bytes, options: Options, notes: list[str]) -> Cells:
     if content.startswith(SIGNATURES):
         return read_workbook(content, options, notes)
     text = decoded(content, options.encoding, notes)
-    return (read_arff if is_arff(text) else read_delimited)(text, options, notes)
+    return read_arff(text, options) if is_arff(text) else read_delimited(text, options, notes)
 
 
 def _summary(table: pd.DataFrame) -> str:

@@ -21,7 +21,7 @@ def is_arff(text: str) -> bool:
     return bool(RELATION.match(text))
 
 
-def read_arff(text: str, options: Options, notes: list[str]) -> Cells:
+def read_arff(text: str, options: Options) -> Cells:
     """The cells of an ARFF file, with the kinds and the values that its header declares."""
     import arff
 
@@ -35,7 +35,8 @@ def read_arff(text: str, options: Options, notes: list[str]) -> Cells:
     if not parsed["data"]:
         raise ValueError("There are no rows of data under @data.")
     rows = pd.RangeIndex(1, len(parsed["data"]) + 1)
-    cells = Cells(pd.DataFrame(), decimal=".")
+    form = "It is an ARFF file, so its header gives the kinds and the order of the values."
+    cells = Cells(pd.DataFrame(), form, decimal=".")
     columns = {}
     for name, kind, (_, values), column in zip(
         names, kinds, parsed["attributes"], zip(*parsed["data"])
@@ -46,7 +47,6 @@ def read_arff(text: str, options: Options, notes: list[str]) -> Cells:
         elif kind in ("string", "date"):
             cells.declared[name] = kind
     cells.frame = pd.DataFrame(columns).drop(index=list(options.skip_rows), errors="ignore")
-    notes.append("It is an ARFF file, so its header gives the kinds and the order of the values.")
     return cells
 
 

@@ -42,11 +42,11 @@ def read_workbook(content: bytes, options: Options, notes: list[str]) -> Cells:
             f"This is not a workbook that can be read ({error}). It may be damaged, locked with a "
             "password, or an archive that needs unpacking."
         ) from None
-    notes.append(f"The table is on the sheet {sheet.name!r}.")
     header = find_header(_head(rows, HEAD + (options.header or 0)), options, notes)
     columns = {i: _column(cells) for i, cells in enumerate(zip(*rows[header.end :]))}
     body = pd.DataFrame(columns).set_axis(pd.RangeIndex(header.end + 1, len(rows) + 1))
-    cells = Cells(body.loc[data_rows(body, header, options, notes)])
+    body = body.loc[data_rows(body, header, options, notes)]
+    cells = Cells(body, f"The table is on the sheet {sheet.name!r}.")
     name_columns(cells, header, notes)
     return cells
 

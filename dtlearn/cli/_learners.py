@@ -1,0 +1,93 @@
+"""The flags that choose a learner and its settings."""
+
+import argparse
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+LEARNERS = ("c45", "id3", "cart", "regression_tree", "model_tree")
+REGRESSORS = ("regression_tree", "model_tree")
+
+
+def alpha(text: str) -> float | str:
+    """A price for each leaf, or the name of a way to choose one."""
+    return text.lower() if text.lower() in ("min", "1se", "none") else float(text)
+
+
+def switch(value: bool, about: str) -> dict[str, Any]:
+    return {"action": "store_const", "const": value, "help": about}
+
+
+# A learner's keyword: its flag, and how argparse reads it. Unset, the learner's default holds.
+SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
+    "min_leaf": ("--min-leaf", {"type": int, "help": "fewest rows in a leaf (J48's -M)"}),
+    "min_split": ("--min-split", {"type": int, "help": "fewest rows in a node that is split"}),
+    "max_depth": ("--max-depth", {"type": int, "help": "most tests on a path"}),
+    "min_gain": ("--min-gain", {"type": float, "help": "least gain that is worth a split"}),
+    "impurity": ("--impurity", {"choices": ["entropy", "gini", "misclassification"]}),
+    "score": ("--score", {"choices": ["information_gain", "gain_ratio"]}),
+    "missing": ("--missing-strategy", {"help": "such as fractional, surrogate or commonest"}),
+    "weights": ("--weights", {"metavar": "COLUMN", "help": "the column with each row's weight"}),
+    "costs": ("--costs", {"metavar": "FILE", "help": "a table of attributes and their prices"}),
+    "confidence": ("--confidence", {"type": float, "help": "c45: lower prunes more (J48's -C)"}),
+    "z": ("--z", {"type": float, "help": "c45: prune by the lecture's bound, with this z"}),
+    "prune": ("--unpruned", switch(False, "c45, model_tree: do not prune (J48's -U)")),
+    "raising": ("--no-raising", switch(False, "c45: do not raise subtrees (J48's -S)")),
+    "binary": ("--binary", switch(True, "c45: two-way tests only (J48's -B)")),
+    "alpha": (
+        "--alpha",
+        {"type": alpha, "help": "cart, regression_tree: a leaf's price, or min, 1se or none"},
+    ),
+    "risk": ("--risk", {"help": "cart: what pruning weighs against leaves (errors or impurity)"}),
+    "loss": ("--loss", {"metavar": "FILE", "help": "cart: row = actual, column = predicted"}),
+    "error": ("--error", {"choices": ["squared", "absolute"], "help": "for regression_tree"}),
+}
+
+
+def add_learner_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare a flag for each setting."""
+    group = parser.add_argument_group("the learner's settings")
+    for keyword, (flag, how) in SETTINGS.items():
+        shown: dict[str, Any] = {"metavar": "N" if "type" in how else "NAME"}
+        group.add_argument(
+            flag, dest=f"set_{keyword}", **(how if "choices" in how else shown | how)
+        )
+
+
+def typed_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """The settings that the user gave, by the learner's keywords."""
+    values = {keyword: getattr(args, f"set_{keyword}") for keyword in SETTINGS}
+    return {keyword: value for keyword, value in values.items() if value is not None}
+
+
+def learner_and_options(
+    name: str, settings: dict[str, Any]
+) -> tuple[Callable[..., Any], dict[str, Any]]:
+    """The function called `name`, and the settings as the values that it takes."""
+    import dtlearn
+
+    learner, options = getattr(dtlearn, name), dict(settings)
+    for keyword, value in settings.items():
+        if keyword not in inspect.signature(learner).parameters:
+            raise ValueError(f"{SETTINGS[keyword][0]} is not a setting of --learner {name}.")
+        if keyword in ("impurity", "score"):
+            options[keyword] = getattr(dtlearn, value)
+        elif keyword == "alpha" and value == "none":
+            options[keyword] = None
+        elif keyword == "loss":
+            options[keyword] = labelled_table(value)
+        elif keyword == "costs":
+            options[keyword] = labelled_table(value).iloc[:, -1]
+    return learner, options
+
+
+def labelled_table(file: str) -> Any:
+    """A small table of numbers whose first column labels its rows."""
+    from dtlearn.data.cells import as_text
+    from dtlearn.data.reading import read_with_notes
+
+    reading = read_with_notes(file, header=1)
+    labels, width = reading.cells.iloc[:, 0].map(as_text), reading.cells.shape[1]
+    if width < 2:
+        raise ValueError(f"{file} needs a column of names, then numbers.")
+    return reading.table.iloc[:, 1 - width :].set_axis(labels.tolist())

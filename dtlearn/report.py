@@ -1,0 +1,186 @@
+"""A tree and how well it does, as text that is laid out like the output of Weka's Explorer."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass
+from string import ascii_lowercase
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtlearn.drawing.text import CONTROLS
+from dtlearn.evaluation.cross_validation import cross_validate
+from dtlearn.evaluation.fitting import Learner
+from dtlearn.evaluation.scores import confusion_matrix, kappa, regression_errors, total_loss
+from dtlearn.measures.information import column
+from dtlearn.tree import Tree
+
+USUAL_FOLDS = 10
+WIDEST_MATRIX = 100  # classes
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|key|index))\.?$|[a-z](Id|ID)$|^(?i:id)[\W_]|^#$")
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The tree grown on all the rows, and the text about it. It shows as that text."""
+
+    tree: Tree
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def report(
+    learner: Learner,
+    data: pd.DataFrame,
+    target: Hashable,
+    *,
+    test: pd.DataFrame | None = None,
+    folds: int | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> Report:
+    """Grow a tree with `options`, and judge it on a `test` table or by cross-validation.
+
+    With neither `test` nor `folds` there are ten folds. `folds=0` skips the cross-validation.
+    """
+    if folds is None:
+        labelled = int(column(data, target).count())
+        folds = min(USUAL_FOLDS, labelled) if test is None and labelled > 1 else 0
+    judged = []
+    if folds:
+        result = cross_validate(learner, data, target, folds=folds, seed=seed, **options)
+        tree = result.tree
+        title = "Stratified cross-validation" if tree.classes else "Cross-validation"
+        lines = (
+            _class_scores(tree, result.actual, result.predicted)
+            if tree.classes
+            else _number_scores(result.summary(), len(result.actual))
+        )
+        judged += [f"=== {title} ===", f"{folds} folds, seed {seed}", "", *lines]
+    else:
+        tree = learner(data, target, **options)
+    if test is not None:
+        judged += ["=== Evaluation on test set ===", "", *_scores_on(test, tree, data)]
+    elif not folds:
+        judged += ["=== Evaluation on training set ==="]
+        judged += ["The tree has seen these rows, so expect worse on new ones.", ""]
+        judged += _scores_on(data, tree, data)
+    return Report(tree, "\n".join([*_model(tree), *judged]).rstrip())
+
+
+def id_like_columns(data: pd.DataFrame, target: Hashable) -> list[Hashable]:
+    """The attributes that name the rows and do not describe them."""
+    return [name for name, values in data.items() if name != target and _is_id(values.dropna())]
+
+
+def _is_id(values: pd.Series) -> bool:
+    """Words that hardly ever repeat; or whole numbers that count rows, or are named as an ID."""
+    if len(values) < 5 or values.dtype.kind in "Mmb":
+        return False
+    if values.dtype.kind not in "iuf":
+        return values.nunique() >= 0.9 * len(values)
+    if not values.is_unique or not (values % 1 == 0).all():
+        return False
+    return np.ptp(values.to_numpy()) == len(values) - 1 or bool(ID_NAME.search(str(values.name)))
+
+
+def _model(tree: Tree) -> list[str]:
+    learner = tree.recipe.learner.removesuffix("_tree")
+    heading = f"{learner} tree for {_shown(tree.schema.target.name)}"
+    return [
+        "=== Classifier model (full training set) ===",
+        "",
+        heading,
+        "-" * len(heading),
+        "",
+        tree.to_text(),
+        "",
+        f"Number of Leaves  : {tree.n_leaves}",
+        f"Size of the tree  : {tree.size}",
+        "",
+    ]
+
+
+def _scores_on(rows: pd.DataFrame, tree: Tree, training: pd.DataFrame) -> list[str]:
+    target = tree.schema.target.name
+    actual, predicted = column(rows, target), tree.predict(rows)
+    unknown = int(actual.isna().sum())
+    lines = [f"Rows with no target, left out: {unknown}", ""] if unknown else []
+    if tree.classes:
+        return lines + _class_scores(tree, actual, predicted)
+    errors = regression_errors(actual, predicted, baseline=column(training, target).mean())
+    return lines + _number_scores(errors, len(actual) - unknown)
+
+
+def _number_scores(errors: pd.Series, rows: int) -> list[str]:
+    return [
+        _figure("Correlation coefficient", f"{errors['correlation']:.4f}"),
+        _figure("Mean absolute error", f"{errors['MAE']:.6g}"),
+        _figure("Root mean squared error", f"{errors['RMSE']:.6g}"),
+        _figure("Relative absolute error", _percent(errors["relative absolute error"])),
+        _figure("Root relative squared error", _percent(errors["root relative squared error"])),
+        _figure("Total Number of Instances", rows),
+        "",
+    ]
+
+
+def _class_scores(tree: Tree, actual: pd.Series, predicted: pd.Series) -> list[str]:
+    new = [label for label in actual.dropna().unique() if tree.schema.target.code(label) is None]
+    matrix = confusion_matrix(actual, predicted, classes=[*tree.classes, *new])
+    right, rows = int(np.trace(matrix)), int(matrix.to_numpy().sum())
+    lines = [
+        _figure("Correctly Classified Instances", right, _percent(right / rows)),
+        _figure("Incorrectly Classified Instances", rows - right, _percent(1 - right / rows)),
+        _figure("Kappa statistic", f"{kappa(actual, predicted):.4f}"),
+    ]
+    if tree.schema.loss and not new:
+        loss = pd.DataFrame(tree.schema.loss, tree.classes, tree.classes)
+        lines.append(_figure("Total Cost", f"{total_loss(actual, predicted, loss):.10g}"))
+    lines += [_figure("Total Number of Instances", rows), ""]
+    if new:
+        lines += [f"Classes that the tree never saw: {', '.join(map(_shown, new[:20]))}", ""]
+    return [*lines, *_by_class(matrix), "", *_confusion(matrix), ""]
+
+
+def _by_class(matrix: pd.DataFrame) -> list[str]:
+    counts = matrix.to_numpy()
+    hits, actual, predicted = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
+    fractions = {
+        "TP Rate": (hits, actual),
+        "FP Rate": (predicted - hits, counts.sum() - actual),
+        "Precision": (hits, predicted),
+        "Recall": (hits, actual),
+        "F-Measure": (2 * hits, actual + predicted),
+    }
+    lines = ["".join(f"{name:>11}" for name in fractions) + "  Class"]
+    for k, label in enumerate(matrix.index):
+        rates = [f"{top[k] / of[k]:.3f}" if of[k] else "?" for top, of in fractions.values()]
+        lines.append("".join(f"{rate:>11}" for rate in rates) + f"  {_shown(label)}")
+    return ["=== Detailed Accuracy By Class ===", "", *lines]
+
+
+def _confusion(matrix: pd.DataFrame) -> list[str]:
+    if len(matrix) > WIDEST_MATRIX:
+        return [f"With {len(matrix):,} classes, the confusion matrix is too wide to print."]
+    letters = [a + b for a in ["", *ascii_lowercase] for b in ascii_lowercase][: len(matrix)]
+    width = 1 + max(len(str(matrix.to_numpy().max())), len(letters[-1]))
+    lines = ["".join(f"{letter:>{width}}" for letter in letters) + "   <-- classified as"]
+    for letter, label, counts in zip(letters, matrix.index, matrix.to_numpy()):
+        cells = "".join(f"{count:>{width}}" for count in counts)
+        lines.append(f"{cells} |{letter:>{width}} = {_shown(label)}")
+    return ["=== Confusion Matrix ===", "", *lines]
+
+
+def _figure(name: str, value: object, share: str = "") -> str:
+    return f"{name:<34}{value:>12}{share:>16}".rstrip()
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.4f} %" if np.isfinite(share) else "?"
+
+
+def _shown(label: object) -> str:
+    return str(label).translate(CONTROLS)

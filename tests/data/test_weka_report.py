@@ -1,0 +1,56 @@
+import pandas as pd
+
+import dtlearn as dt
+from dtlearn.data.bundled import LESSONS
+from dtlearn.report import id_like_columns, report
+
+
+def lines_of(result):
+    return [" ".join(line.split()) for line in result.text.splitlines()]
+
+
+def test_the_figures_are_wekas_on_the_training_rows():
+    lines = lines_of(report(dt.c45, dt.load("iris"), "class", folds=0))
+    for line in [
+        "Number of Leaves : 5",
+        "Size of the tree : 9",
+        "Correctly Classified Instances 147 98.0000 %",
+        "Kappa statistic 0.9700",
+        "0.980 0.020 0.961 0.980 0.970 Iris-versicolor",
+        "a b c <-- classified as",
+        "0 49 1 | b = Iris-versicolor",
+        "0 2 48 | c = Iris-virginica",
+    ]:
+        assert line in lines
+
+
+def test_cross_validation_uses_rows_that_the_tree_did_not_see():
+    # Leaving one row out makes its class the minority, so every prediction is wrong.
+    data = pd.DataFrame({"x": 1, "y": ["a", "a", "b", "b", None]})
+    lines = lines_of(report(dt.c45, data, "y"))
+    assert "4 folds, seed 0" in lines
+    assert "Correctly Classified Instances 0 0.0000 %" in lines
+
+
+def test_regression_errors_on_a_test_table():
+    train = pd.DataFrame({"x": [1, 2], "y": [0, 10]})
+    test = pd.DataFrame({"x": [1, 2, 2], "y": [3, 6, None]})
+    lines = lines_of(report(dt.regression_tree, train, "y", test=test, min_leaf=1))
+    assert "Mean absolute error 3.5" in lines
+    assert "Relative absolute error 233.3333 %" in lines  # the training mean, 5, is off by 1.5
+    assert "Total Number of Instances 2" in lines
+
+
+def test_one_row_is_enough():
+    assert "training set" in report(dt.c45, pd.DataFrame({"x": [1], "y": ["a"]}), "y").text
+
+
+def test_id_like_columns():
+    numbers = [5, 80, 13, 41, 7, 22]
+    data = pd.DataFrame(
+        {"row": range(6), "name": list("abcdef"), "UserID": numbers, "paid": numbers, "y": range(6)}
+    )
+    assert id_like_columns(data, "y") == ["row", "name", "UserID"]
+    tables = {name: dt.load(name) for name in LESSONS}
+    found = {name: id_like_columns(data, data.columns[-1]) for name, data in tables.items()}
+    assert {name: columns for name, columns in found.items() if columns} == {"weather-id": ["day"]}
