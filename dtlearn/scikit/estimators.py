@@ -3,11 +3,12 @@
 The option `score` is called `attribute_score`, since an estimator has a method `score`.
 """
 
-from typing import Any
+from typing import Any, Self
 
 from dtlearn.growing.recipe import Score, Tradeoff
 from dtlearn.learners.c45 import c45
 from dtlearn.learners.cart import Alpha, cart, regression_tree
+from dtlearn.learners.model_tree import model_tree
 from dtlearn.measures.bounds import Bound
 from dtlearn.measures.costs import Label, Loss, tan_schlimmer
 from dtlearn.measures.counts import Impurity
@@ -125,3 +126,29 @@ class CARTRegressor(TreeRegressor):
         self.missing = missing
         self.folds = folds
         self.seed = seed
+
+
+class ModelTreeRegressor(TreeRegressor):
+    """`dt.model_tree`."""
+
+    learner = staticmethod(model_tree)
+
+    def __init__(
+        self,
+        *,
+        min_leaf: int = 4,
+        prune: bool = True,
+        smoothing: float = 15,
+        max_depth: int | None = None,
+    ) -> None:
+        self.min_leaf = min_leaf
+        self.prune = prune
+        self.smoothing = smoothing
+        self.max_depth = max_depth
+
+    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
+        """Grow the tree. There is no `sample_weight`, which promises that 2 counts as two rows.
+
+        A model tree sets its parameters against the rows that it really has.
+        """
+        return super().fit(X, y)

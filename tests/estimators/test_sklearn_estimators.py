@@ -12,12 +12,18 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import dtlearn as dt
-from dtlearn.scikit.estimators import C45Classifier, CARTClassifier, CARTRegressor
+from dtlearn.scikit.estimators import (
+    C45Classifier,
+    CARTClassifier,
+    CARTRegressor,
+    ModelTreeRegressor,
+)
 
 TABLES = {
     C45Classifier: ("labor", None),
     CARTClassifier: ("penguins", "species"),
     CARTRegressor: ("auto-mpg", "mpg"),
+    ModelTreeRegressor: ("auto-mpg", "mpg"),
 }
 
 
@@ -59,7 +65,10 @@ def test_parameters_are_the_learners_options(kind):
 def test_text_gaps_and_weights_give_the_learners_tree(kind):
     X, y = split(kind)
     before, weights = X.copy(), np.random.default_rng(0).integers(1, 4, len(X))
-    model = kind(min_leaf=5).fit(X, y, sample_weight=weights)
+    if kind is ModelTreeRegressor:
+        model, weights = kind(min_leaf=5).fit(X, y), None
+    else:
+        model = kind(min_leaf=5).fit(X, y, sample_weight=weights)
     tree = kind.learner(X.assign(**{y.name: y}), y.name, weights=weights, min_leaf=5)
     assert model.tree_.to_text() == tree.to_text()
     assert model.predict(X.iloc[:, ::-1]).tolist() == tree.predict(X).tolist()

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import dtlearn as dt
+from dtlearn.learners.model_tree import model_tree
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -93,7 +94,7 @@ if importlib.util.find_spec("pyarrow"):
     }
 COLUMNS = NUMERIC | TIMES | NOMINAL
 CLASSIFIERS = [dt.id3, dt.c45, dt.cart]
-REGRESSORS = [dt.regression_tree]
+REGRESSORS = [dt.regression_tree, model_tree]
 
 
 def stretched(kind):
@@ -104,13 +105,20 @@ def target_for(learner):
     return CLASSES if learner in CLASSIFIERS else NUMBERS
 
 
+def same(answers, tree):
+    """The answers, with room for a linear model's rounding."""
+    if not tree.root.model:
+        return answers
+    return pytest.approx(answers, abs=1e-12 * abs(tree.root.label))
+
+
 def put_through(learner, data, target, tmp_path, expected, export=True, **options):
     """Use a tree in every way, and check that each gives the expected answers."""
     before = data.copy(deep=True)
     tree = learner(data, target, **options)
     predicted = tree.predict(data)
     assert predicted.index.equals(data.index)
-    assert predicted.tolist() == expected
+    assert predicted.tolist() == same(expected, tree)
     if tree.classes:
         assert np.allclose(tree.predict_proba(data).sum(axis=1), 1)
     ElementTree.fromstring(tree.to_svg())
@@ -122,7 +130,10 @@ def put_through(learner, data, target, tmp_path, expected, export=True, **option
         for given in (row, [row], data.iloc[i], data.iloc[[i]]):
             assert tree.explain(given).prediction == answer
         if export:  # a class of a type that Python lacks comes out as its spelling
-            assert exported["predict"](row) in (answer, str(answer))
+            assert exported["predict"](row) in (
+                same(answer, tree),
+                str(answer),
+            )
     assert len(tree.leaves()) == tree.n_leaves
     tree.save(tmp_path / "tree.json")
     for other in (dt.load_tree(tmp_path / "tree.json"), pickle.loads(pickle.dumps(tree))):
@@ -144,7 +155,8 @@ def test_attribute(kind, tmp_path):
         tree = put_through(learner, data, "y", tmp_path, target_for(learner))
         assert tree.schema.attributes[0].nominal == (kind in NOMINAL)
         assert "missing" not in tree.explain(data.iloc[0])
-        assert tree.find({"x": data.x.iloc[0]}).depth == 1
+        if learner is not model_tree:  # which needs no test: one linear model fits
+            assert tree.find({"x": data.x.iloc[0]}).depth == 1
 
 
 @pytest.mark.parametrize("kind", [kind for kind in COLUMNS if kind != "bool bool"])
@@ -194,7 +206,8 @@ INDEXES = {
 def test_index(learner, kind, tmp_path):
     data = pd.DataFrame({"x": CLASSES, "y": target_for(learner)}, INDEXES[kind])
     tree = put_through(learner, data, "y", tmp_path, target_for(learner))
-    pd.testing.assert_frame_equal(tree.rows_at(tree.find({"x": "no"}).number), data.iloc[:N])
+    node, rows = ({}, data) if learner is model_tree else ({"x": "no"}, data.iloc[:N])
+    pd.testing.assert_frame_equal(tree.rows_at(node), rows)
 
 
 LABELS = {
@@ -226,11 +239,12 @@ def test_column_labels(learner, kind, tmp_path):
     data = pd.DataFrame({"x": CLASSES, "noise": ["p", "q"] * N, "y": y}).set_axis(names, axis=1)
     # Exported Python looks a label up in a dict, where one NaN does not find another.
     tree = put_through(learner, data, names.tolist()[2], tmp_path, y, "nan" not in kind)
-    assert tree.predict(data.iloc[:, ::-1]).tolist() == y
-    assert tree.predict({names[0]: "yes"}).tolist() == y[-1:]
-    assert tree.predict({names[0]: ["no", "yes"]}).tolist() == [y[0], y[-1]]
-    assert "is yes" in tree.explain(data.iloc[-1])
-    assert tree.find({names[0]: "yes"}).condition().endswith("= yes")
+    assert tree.predict(data.iloc[:, ::-1]).tolist() == same(y, tree)
+    assert tree.predict({names[0]: "yes"}).tolist() == same(y[-1:], tree)
+    assert tree.predict({names[0]: ["no", "yes"]}).tolist() == same([y[0], y[-1]], tree)
+    if learner is not model_tree:
+        assert "is yes" in tree.explain(data.iloc[-1])
+        assert tree.find({names[0]: "yes"}).condition().endswith("= yes")
     with pytest.raises(ValueError, match="no column"):
         tree.predict(data.iloc[:, 1:])
 
@@ -259,7 +273,8 @@ def test_changing_the_table_later_does_not_change_the_tree(learner, kind):
     text, candidates = tree.to_text(), tree.candidates()
     data.iloc[:, 0], data.iloc[:, 1] = data.iloc[0, 0], data.iloc[0, 1]
     data.columns = ["a", "b"]
-    assert (tree.to_text(), tree.predict(original).tolist()) == (text, target_for(learner))
+    assert tree.to_text() == text
+    assert tree.predict(original).tolist() == same(target_for(learner), tree)
     pd.testing.assert_frame_equal(tree.candidates(), candidates)
     pd.testing.assert_frame_equal(tree.rows_at(), original)
 

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 import dtlearn as dt
+from dtlearn.learners.model_tree import model_tree
 
 LOSS = [[0, 1, 4], [2, 0, 1], [1, 3, 0]]
 COSTS = {"size": 2, "day": 1, "colour": 3, "ripe": 0.5}
@@ -86,6 +87,8 @@ KINDS = {
     "means": regressor(dt.regression_tree),
     "means fractional": regressor(dt.regression_tree, missing="fractional", alpha=None),
     "medians": regressor(dt.regression_tree, error="absolute"),
+    "linear": regressor(model_tree),
+    "linear unpruned": regressor(model_tree, prune=False, smoothing=0),
     "scikit-learn": converted,
 }
 

@@ -1,0 +1,31 @@
+"""Files in format 1 must load in every later release. Never write those in version_1/ again.
+
+expected.json holds what each tree said when it was fitted, before it was saved.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from test_round_trip import VALUES
+
+import dtlearn as dt
+
+FOLDER = Path(__file__).parent / "version_1"
+EXPECTED = json.loads((FOLDER / "expected.json").read_bytes())
+
+
+@pytest.mark.parametrize("name", EXPECTED["trees"])
+def test_old_file_gives_its_old_answers(name):
+    tree, expected = dt.load_tree(FOLDER / f"{name}.json"), EXPECTED["trees"][name]
+    assert tree.to_text() == expected["text"]
+    assert tree.predict(EXPECTED["rows"]).tolist() == pytest.approx(expected["predictions"])
+    if tree.classes:
+        probabilities = tree.predict_proba(EXPECTED["rows"])
+        np.testing.assert_allclose(probabilities, expected["probabilities"], atol=1e-11)
+
+
+def test_old_file_gives_back_every_type():
+    [attribute] = dt.load_tree(FOLDER / "types.json").schema.attributes
+    assert [*map(repr, attribute.values)] == [*map(repr, VALUES)]
