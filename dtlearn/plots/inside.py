@@ -136,7 +136,8 @@ def inside_plot(
     tree: Tree, node: Where = 0, x: Hashable = None, y: Hashable = None, **options: Any
 ) -> Picture:
     """A tree with one node ringed, beside that node's rows. See `inside_chart`."""
-    chart, place = inside_chart(tree, node, x, y, **{"height": 380} | options), tree.find(node)
+    options.setdefault("height", 380)
+    chart, place = inside_chart(tree, node, x, y, **options), tree.find(node)
     path = [step.number for step in place.route()]
     alt = f"A tree, and the training rows inside node {place.number}: {path_words(place)}."
     return Picture(tree_beside(tree, chart, highlight=path, marked=path[-1:]), alt)

@@ -9,7 +9,8 @@ import pandas as pd
 from dtlearn.charts.chart import Chart
 from dtlearn.charts.layout import WIDTH, column, row
 from dtlearn.charts.panels import legend
-from dtlearn.drawing.palette import MARK, PAPER, tint
+from dtlearn.charts.scales import span
+from dtlearn.drawing.palette import EDGE, MARK, tint
 from dtlearn.drawing.picture import Picture
 from dtlearn.drawing.wording import plural
 from dtlearn.nodes.attributes import Attribute
@@ -17,7 +18,6 @@ from dtlearn.nodes.tests import Cut
 from dtlearn.plots.rows import (
     add_rows,
     attribute_named,
-    extent_of,
     rows_of,
     target_colours,
     target_keys,
@@ -84,11 +84,12 @@ def regions_chart(
         raise ValueError("A model tree's leaf predicts many numbers, so it has no one colour.")
     across, up = plane_of(tree, x, y)
     rows, regions = rows_of(tree, data), node_regions(tree, across)
+    in_view = [rows] if tree.training is None else [rows, tree.training]
     chart = Chart(
         width,
         height,
-        x=extent_of(across, rows),
-        y=extent_of(up, rows),
+        x=span(*(some.cells(across.column) for some in in_view)),
+        y=span(*(some.cells(up.column) for some in in_view)),
         x_label=str(across.name),
         y_label=str(up.name),
         title=title,
@@ -98,7 +99,7 @@ def regions_chart(
     leaves = [place for place in tree.places if not place.node.children]
     colours = target_colours(tree, [leaf.node.label for leaf in leaves])
     pale = [tint(colour, 0.27 if tree.classes else 0.5) for colour in colours]
-    chart.rectangles(*zip(*(regions[leaf.number] for leaf in leaves)), colour=pale, outline=PAPER)
+    chart.rectangles(*zip(*(regions[leaf.number] for leaf in leaves)), colour=pale, outline=EDGE)
     add_rows(chart, tree, rows, across, up)
     if node is not None:
         left, right, low, high = regions[tree.find(node).number]
@@ -110,7 +111,8 @@ def regions_chart(
 
 def regions_plot(tree: Tree, x: Hashable = None, y: Hashable = None, **options: Any) -> Picture:
     """A tree beside its regions. The options are those of `regions_chart`."""
-    chart = regions_chart(tree, x, y, **{"height": 400} | options)
+    options.setdefault("height", 400)
+    chart = regions_chart(tree, x, y, **options)
     marked = None if options.get("node") is None else [options["node"]]
     across, up = plane_of(tree, x, y)
     regions = plural(tree.n_leaves, "region")

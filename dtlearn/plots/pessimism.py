@@ -1,0 +1,147 @@
+"""Pictures of the pessimistic bound, and of the sums behind one pruning decision."""
+
+from typing import Any
+
+import numpy as np
+
+from dtlearn.charts.chart import BLUE, Chart
+from dtlearn.charts.layout import TYPE, WIDTH, row
+from dtlearn.charts.panels import MARGIN, shortened
+from dtlearn.drawing import markup
+from dtlearn.drawing.palette import ACCENT, INK, MARK, MUTED, class_colour, tint
+from dtlearn.drawing.picture import Picture
+from dtlearn.drawing.wording import count, plural
+from dtlearn.growing.refitting import refitted
+from dtlearn.measures.bounds import (
+    Bound,
+    confidence_for,
+    j48_error,
+    pessimistic_error,
+    short_pessimistic_error,
+)
+from dtlearn.nodes.node import Node, leaves
+from dtlearn.pruning.bounds import USUAL_CONFIDENCE, chosen_bound
+from dtlearn.pruning.pessimistic import errors, estimated_errors, heaviest_child
+from dtlearn.working import Working
+
+FORMULAS = {"full": pessimistic_error, "short": short_pessimistic_error, "J48": j48_error}
+OPTION_HEIGHT = 52
+
+
+def bell(deviations: np.ndarray) -> np.ndarray:
+    """The normal curve, scaled to a peak of 1."""
+    return np.exp(-(deviations**2) / 2)
+
+
+def tail_chart(z: float, width: float, height: float) -> Chart:
+    """The normal curve, with the area beyond `z` shaded."""
+    title = f"α is the tail area: {confidence_for(z):.1%}"
+    looks: dict[str, Any] = {
+        "x_ticks": {k: str(k).replace("-", "−") for k in range(-3, 4)},
+        "y_ticks": [],
+        "x_label": "standard deviations",
+    }
+    chart = Chart(width, height, x=(-3.5, 3.5), y=(0, 1.25), title=title, grid=False, **looks)
+    whole, tail = np.linspace(-3.5, 3.5, 71), np.linspace(z, 3.5, 36)
+    chart.band(tail, 0, bell(tail), colour=ACCENT, opacity=0.4)
+    chart.line(whole, bell(whole), colour=MUTED, width=2)
+    chart.rule(x=z, label=f"z = {z:.2f}", colour=ACCENT)
+    return chart
+
+
+def pessimist_plot(errors: int, n: int, *, z: float = 0.69) -> Picture:
+    """How the observed rate would vary from sample to sample if the true rate were the bound."""
+    f, e = errors / n, pessimistic_error(errors, n, z)
+    if not (z > 0 and errors < n):
+        raise ValueError("The picture needs z above 0 and fewer errors than rows.")
+    sigma = np.sqrt(e * (1 - e) / n)
+    label = f"error rate observed on {n} rows, if the true rate is {e:.3f}"
+    chart = Chart(640, 270, x=(0, 1), y=(0, 1.3), y_ticks=[], x_label=label, grid=False)
+    rates, lucky = np.linspace(0, 1, 201), np.linspace(0, f, 80)
+    chart.band(lucky, 0, bell((lucky - e) / sigma), colour=ACCENT, opacity=0.35)
+    chart.line(rates, bell((rates - e) / sigma), colour=MUTED)
+    chart.rule(x=f, colour=ACCENT)
+    chart.label(f, 1.2, f"we saw f = {f:.3f}", colour=ACCENT, anchor="end", dx=-6)
+    chart.rule(x=e, label=f"the pessimist's e = {e:.3f}", colour=INK)
+    share = f"{confidence_for(z):.1%} of samples"
+    chart.label(f - sigma, 0.42, share, colour=ACCENT, anchor="end", dx=-14)
+    chart.label(f - sigma, 0.42, "are this lucky", colour=ACCENT, anchor="end", dx=-14, dy=17)
+    return chart.picture(f"A bell around {e:.3f}, whose tail below {f:.3f} holds {share}.")
+
+
+def bounds_plot(*, z: float = 0.69) -> Picture:
+    """The three formulas against the size of a leaf that is pure, or has one error in four."""
+    colours = dict(zip(FORMULAS, (BLUE, class_colour(2), MARK)))
+    keys = {name: (colour, "line") for name, colour in colours.items()}
+    charts = []
+    for f, sizes in ((0.0, np.arange(1, 41)), (0.25, np.arange(4, 41, 4))):
+        chart = Chart(
+            WIDTH / 2,
+            300,
+            x=(0, 41),
+            y=(-0.03, 0.8),
+            title=f"Observed error rate f = {f:g}",
+            x_label="rows in the leaf, N",
+            y_label="bound e",
+            legend=keys | {"f": (MUTED, "dashed")},
+        )
+        for name, formula in FORMULAS.items():
+            bound = chosen_bound(USUAL_CONFIDENCE, z, formula)
+            chart.line(sizes, [bound(f * n, n) for n in sizes.tolist()], colour=colours[name])
+        chart.rule(y=f)
+        charts.append(chart)
+    alt = "Each bound falls towards f as a leaf grows. J48's is highest; the short is 0 when pure."
+    return Picture(row(*charts), alt)
+
+
+def options_at(working: Working, step: int) -> dict[str, Node]:
+    """The subtrees that a step chose among. Steps count from 0."""
+    node, before = working.route(step)[-1], working.after(step)
+    options = {"keep": node, "replace": node.as_leaf("")}
+    if "raise" in working.steps[step].sums:
+        number = next(place.number for place in before.places if place.node is node)
+        rows = before.training_rows(number)
+        options["raise"] = refitted(heaviest_child(node), rows, before.recipe)
+    return options
+
+
+def sum_in_words(ends: list[Node], bound: Bound, width: float) -> str:
+    """Rows × bound for each leaf; those that do not fit are given as one sum."""
+    terms = [f"{count(leaf.weight)}×{bound(errors(leaf), leaf.weight):.3f}" for leaf in ends]
+    words = " + ".join(terms)
+    for shown in reversed(range(1, min(len(terms), 8))):
+        if markup.text_width(words, TYPE) <= width:
+            break
+        rest = sum(estimated_errors(leaf, bound) for leaf in ends[shown:])
+        words = " + ".join([*terms[:shown], f"{rest:.2f} ({len(terms) - shown} more)"])
+    return shortened(words, width)
+
+
+def verdict(working: Working, step: int) -> str:
+    """What a step decided, and whether the smaller tree won only by the leeway."""
+    node, (_, sums, decision, _) = working.route(step)[-1], working.steps[step]
+    assert node.test
+    close = " (close call)" if sums[decision] > min(sums.values()) + 1e-9 else ""
+    rows = plural(node.weight, "row")
+    return f"At “{node.test.attribute.name}”, {rows}: {decision}{close}"
+
+
+def sums_panel(working: Working, step: int, bound: Bound, width: float) -> str:
+    """For each option its sum, over a bar: dark for the errors seen, pale for those feared."""
+    sums, decision = working.steps[step].sums, working.steps[step].decision
+    heading = shortened(verdict(working, step), width - 2 * MARGIN, TYPE + 1, bold=True)
+    body = markup.text(MARGIN, 18, heading, size=TYPE + 1, bold=True)
+    left, room = 78, width - 78 - MARGIN
+    scale = room / (max(*sums.values(), errors(working.route(step)[-1])) or 1)
+    for line, (name, subtree) in enumerate(options_at(working, step).items()):
+        top, won = 26 + OPTION_HEIGHT * line, name == decision
+        ink = ACCENT if won else MUTED
+        ends = [leaf for leaf in leaves(subtree) if leaf.weight > 0]
+        if won:
+            body += markup.rect(2, top, width - 4, OPTION_HEIGHT - 2, tint(ACCENT, 0.08))
+        body += markup.text(MARGIN, top + 20, name, size=TYPE + 1, bold=won)
+        body += markup.rect(left, top + 8, scale * max(sums[name], 0), 14, tint(ink, 0.35))
+        body += markup.rect(left, top + 8, scale * sum(map(errors, ends)), 14, ink)
+        body += markup.text(MARGIN, top + 41, f"{sums[name]:.2f}", size=TYPE + 1, bold=won)
+        body += markup.text(left, top + 41, "= " + sum_in_words(ends, bound, room - 16), size=TYPE)
+    return markup.svg(width, 26 + 3 * OPTION_HEIGHT, body)

@@ -1,0 +1,47 @@
+"""A tree part-way through its pruning: the shape it grew to, with what has been cut faded."""
+
+from typing import Any
+
+from dtlearn.drawing.picture import Picture
+from dtlearn.drawing.wording import count
+from dtlearn.nodes.node import Node, rebuilt, walk
+from dtlearn.pruning.pessimistic import errors
+from dtlearn.working import Working
+
+
+def survivors(working: Working, n_steps: int) -> dict[Node, Node]:
+    """For each node of the grown tree that still stands, what it is after that many steps."""
+    root = working.roots[n_steps]
+    by_test = {node.test: node for node in walk(root) if node.test}
+    now = {}
+    for place in working.start.places:
+        above = place.parent and by_test.get(place.parent.node.test)  # type: ignore[arg-type]
+        in_its_place = above.children[place.branch] if above else None if place.parent else root
+        if place.node.test in by_test:
+            now[place.node] = by_test[place.node.test]
+        elif in_its_place and not in_its_place.children:  # else a subtree was raised over it
+            now[place.node] = in_its_place
+    return now
+
+
+def pruned_picture(working: Working, n_steps: int = -1, **options: Any) -> Picture:
+    """The grown tree after that many steps. Nodes that stand show the rows that they now have."""
+    start, now = working.start, survivors(working, n_steps)
+
+    def updated(node: Node, children: list[Node]) -> Node:
+        new, current = node.with_children(children), now.get(node, node)
+        new.weight, new.counts, new.label = current.weight, current.counts, current.label
+        return new
+
+    shown = start.with_root(rebuilt(start.root, updated))
+    faded = [place.number for place in start.places if place.node not in now]
+    notes = {}
+    for place, drawn in zip(start.places, shown.places):
+        words = []
+        if options.get("compact") and start.classes:  # small cards have no counts of their own
+            words.append(f"{count(errors(drawn.node))}/{count(drawn.node.weight)}")
+        if place.node in now and place.parent and place.parent.node not in now:
+            words.append("raised")
+        if words:
+            notes[place.number] = " ".join(words)
+    return shown.draw(faded=faded, notes=notes, **options)

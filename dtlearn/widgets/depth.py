@@ -1,0 +1,76 @@
+"""The depth of a tree against the regions into which it cuts the plane."""
+
+from collections.abc import Hashable, Sequence
+from functools import cache
+
+import pandas as pd
+
+from dtlearn.charts.layout import WIDTH, column
+from dtlearn.charts.panels import note
+from dtlearn.drawing.wording import plural
+from dtlearn.evaluation.attributes import misclassified
+from dtlearn.learners.cart import cart
+from dtlearn.measures import information
+from dtlearn.measures.counts import Impurity
+from dtlearn.measures.impurity import entropy
+from dtlearn.nodes.encoding import kind_of
+from dtlearn.plots.regions import regions_chart
+from dtlearn.plots.rows import tree_beside
+from dtlearn.tree import Tree
+from dtlearn.widgets.controls import State, slider, toggles
+from dtlearn.widgets.frame import Frame
+
+
+def depth_widget(
+    data: pd.DataFrame,
+    target: Hashable,
+    *,
+    attributes: Sequence[Hashable] | None = None,
+    test: pd.DataFrame | None = None,
+    depth: int = 2,
+    impurity: Impurity = entropy,
+) -> Frame:
+    """Grow an unpruned tree on two numeric `attributes`, by default the first two, level by level.
+
+    Clicking a node outlines its region.
+    """
+    labels = information.column(data, target)
+    numeric = [
+        name for name, cells in data.items() if kind_of(cells) == "number" and name != target
+    ]
+    pair = numeric[:2] if attributes is None else list(attributes)
+    if len(pair) != 2 or len(set(pair) & set(numeric)) != 2:
+        raise ValueError(f"Regions need two numeric attributes, not {pair}. There are {numeric}.")
+    data = pd.concat([data[pair], labels], axis="columns")
+    tables = {"training": data} if test is None else {"training": data, "test": test}
+
+    @cache
+    def grown(depth: int | None) -> Tree:
+        return cart(data, target, impurity=impurity, alpha=None, max_depth=depth)
+
+    @cache
+    def standing(depth: int) -> str:
+        tree = grown(depth)
+        words = [plural(tree.n_leaves, "region")]
+        for name, table in tables.items():
+            rate = misclassified(information.column(table, target), tree.predict(table))
+            words.append(f"{name} error {rate:.1%}")
+        return note(" · ".join(words), WIDTH, 26)
+
+    @cache
+    def draw(depth: int, node: int | None, dots: str = "training") -> str:
+        tree = grown(depth)
+        chart = regions_chart(tree, data=tables[dots], node=node, width=400, height=410)
+        marked = None if node is None else [node]
+        return column(standing(depth), tree_beside(tree, chart, marked=marked))
+
+    controls = {"depth": slider("Depth", depth, 0, max(grown(None).depth, 1)), "node": State(None)}
+    if test is not None:
+        controls["dots"] = toggles("Dots", list(tables))
+    return Frame(
+        draw,
+        controls,
+        alt="A tree beside the regions of its leaves, with the rows as dots.",
+        on_change={"depth": lambda _depth: {"node": None}},
+        on_click=lambda node: {"node": node},
+    )

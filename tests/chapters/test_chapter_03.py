@@ -1,0 +1,90 @@
+"""The claims of the chapter on pruning that no output beside them shows."""
+
+import math
+
+import pytest
+from pytest import approx
+
+import dtlearn as dt
+from dtlearn.data import pruning_tables as tables
+
+
+def sums(working):
+    return [(*(round(v, 2) for v in step.sums.values()), step.decision) for step in working.steps]
+
+
+def test_students_follow_the_rule_but_for_the_noise():
+    table = tables.students(20_000)
+    some = (table["revised"] == "some") & (table["attended"] == "yes")
+    flipped = ((table["revised"] == "lots") | some) != (table["result"] == "pass")
+    assert flipped.mean() == approx(0.15, abs=0.01)
+    assert dt.id3(tables.students(500, noise=0), "result").n_leaves == 4
+
+
+def test_committee_needs_four_votes():
+    table = tables.committee(200)
+    assert (((table == "yes").sum(axis=1) >= 4) == (table["motion"] == "carried")).all()
+
+
+def test_post_pruning_keeps_xor():
+    assert dt.prune_pessimistic(dt.id3(tables.two_switches(), "lamp")).n_leaves == 4
+
+
+def test_validation_days_that_each_tree_gets_wrong():
+    tree, days = dt.id3(dt.load("weather-nominal"), "play"), tables.later_days()
+
+    def wrong(tree):
+        return list(days.index[tree.predict(days).astype(str) != days["play"].astype(str)])
+
+    assert wrong(tree) == [20, 21]
+    assert wrong(dt.prune_reduced_error(tree, days)) == [22]
+    assert wrong(dt.prune_at(tree, 0)) == [15, 22]
+
+
+@pytest.mark.parametrize(
+    ("errors", "n", "bound"),
+    [(5, 14, 0.449), (2, 8, 0.368), (1, 4, 0.420), (7, 14, 0.591), (1, 6, 0.295)]
+    + [(0, 3, 0.137), (1, 3, 0.532)],
+)
+def test_bounds_quoted_solve_the_pessimists_equation(errors, n, bound):
+    e = dt.pessimistic_error(errors, n)
+    assert round(e, 3) == bound
+    assert e - 0.69 * math.sqrt(e * (1 - e) / n) == approx(errors / n)
+
+
+def test_replacement_by_hand():
+    working = dt.pessimistic_working(dt.id3(tables.seats(), "result"), z=0.69, raising=False)
+    assert sums(working) == [(7.13, 6.28, "replace")]
+    assert dt.c45(tables.seats(), "result", prune=False).n_leaves == 1
+
+
+def test_raising_by_hand():
+    pens = tables.lucky_pens()
+    assert pens.notna().all(axis=None)
+    assert list(pens.index[pens["lucky pen"] == "yes"]) == [13, 14]
+    ratios = [dt.gain_ratio(pens, name, "result") for name in ("lucky pen", "revised")]
+    assert ratios == approx([0.271, 0.262], abs=5e-4)
+    working = dt.pessimistic_working(dt.c45(pens, "result", prune=False), z=0.69)
+    assert sums(working)[:2] == [(4.62, 6.19, 6.19, "keep"), (5.01, 8.27, 4.71, "raise")]
+
+
+@pytest.mark.parametrize("options", [{}, {"z": 0.69}])
+def test_only_raising_gets_rid_of_the_pen(options):
+    pens = tables.lucky_pens()
+    assert dt.c45(pens, "result", **options).root.test.attribute.name == "revised"
+    assert dt.c45(pens, "result", raising=False, **options).root.test.attribute.name == "lucky pen"
+
+
+def test_what_to_notice_in_the_widget():
+    grown = dt.c45(tables.students(70, seed=64), "result", prune=False)
+    full = [dt.prune_pessimistic(grown, z=z) for z in (0, 0.69, 2, 2.5, 3)]
+    assert [tree.n_leaves for tree in full] == [11, 8, 6, 4, 3]
+    truth = tables.students(500, noise=0)
+    for tree in (full[3], dt.prune_pessimistic(grown, z=1, bound=dt.j48_error)):
+        assert list(tree.predict(truth)) == list(truth["result"])
+    for z in range(31):
+        assert dt.prune_pessimistic(grown, z=z / 10, bound=dt.short_pessimistic_error).n_leaves > 10
+
+
+def test_three_in_ten_applicants_are_bad_risks():
+    assert (dt.load("credit-g")["class"] == "bad").mean() == 0.3
