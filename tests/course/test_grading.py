@@ -327,6 +327,11 @@ def test_exports_as_platforms_make_them(tmp_path):
         },
     }
     assert students_in(tmp_path, {"only/sheet.ipynb": good}) == {"only": True}
+    whole = {"only/exercises/a.ipynb": good, "only/solutions/a.ipynb": MASTER.notebook}
+    assert students_in(tmp_path, whole) == {"only": True}
+    write(tmp_path / "folder/only/work/sheet.ipynb", good)
+    with opened(tmp_path / "folder") as files:
+        assert list(by_student(files)[0]) == ["only"]
 
 
 def test_a_handout_is_made_only_from_a_sound_master(tmp_path, capsys):

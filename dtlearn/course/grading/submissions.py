@@ -82,11 +82,22 @@ def in_folder(folder: Path, paths: Iterator[Path]) -> list[File]:
     return [file for file in files if not is_clutter(file.path)]
 
 
+def unwrapped(files: list[File], *, zipped: bool) -> list[File]:
+    """The files without any folder that wraps the whole export, as opposed to one student's."""
+    while len({file.path.parts[0] for file in files}) == 1:
+        depth = min(len(file.path.parts) for file in files)
+        alone = sum(file.is_notebook for file in files) < 2 and (depth == 2 or not zipped)
+        if depth == 1 or alone or any(file.path.parts[1] == "exercises" for file in files):
+            break
+        files = [file._replace(path=PurePosixPath(*file.path.parts[1:])) for file in files]
+    return files
+
+
 @contextlib.contextmanager
 def opened(place: Path) -> Iterator[list[File]]:
     """The files in a folder or a zip, or the one notebook at `place`."""
     if place.is_dir():
-        yield in_folder(place, place.rglob("*"))
+        yield unwrapped(in_folder(place, place.rglob("*")), zipped=False)
     elif not place.exists():
         raise ValueError(f"There is no folder or zip called {place}.")
     elif place.suffix.lower() == ".ipynb":
@@ -97,24 +108,13 @@ def opened(place: Path) -> Iterator[list[File]]:
         except zipfile.BadZipFile:
             raise ValueError(f"{place} is not a folder, a zip or a notebook.") from None
         with archive:
-            yield in_zip(archive)
-
-
-def unwrapped(files: list[File]) -> list[File]:
-    """The files without the folders that only wrap the whole export."""
-    while len({file.path.parts[0] for file in files}) == 1:
-        notebooks = [file for file in files if file.is_notebook]
-        depths = {len(file.path.parts) for file in files}
-        if 1 in depths or (depths == {2} and len(notebooks) < 2):  # one student's own folder
-            break
-        files = [file._replace(path=PurePosixPath(*file.path.parts[1:])) for file in files]
-    return files
+            yield unwrapped(in_zip(archive), zipped=True)
 
 
 def by_student(files: list[File]) -> tuple[dict[str, list[File]], list[str]]:
     """Each student's files, and the names of the loose files that are no one's work."""
     students, ignored = defaultdict(list), []
-    for file in unwrapped(files):
+    for file in files:
         name = file.path.name
         if len(file.path.parts) > 1:
             students[file.path.parts[0]].append(file)
