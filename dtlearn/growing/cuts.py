@@ -1,7 +1,5 @@
 """Numeric attributes: finding the best threshold."""
 
-import math
-
 import numpy as np
 
 from dtlearn.compiling import compilable, inner_loop
@@ -17,6 +15,7 @@ from dtlearn.growing.column import (
     two_way_remainder,
 )
 from dtlearn.growing.recipe import Search
+from dtlearn.growing.thresholds import midpoint
 from dtlearn.measures.counts import Impurity
 from dtlearn.measures.splits import gain
 from dtlearn.nodes.attributes import Attribute
@@ -96,15 +95,6 @@ def c45_cut(column: Column, min_leaf: float, impurity: Impurity, shortcut: bool)
     corrected = highest - np.log2(n_cuts) / (column.known + column.unknown)
     information = two_way_information(weight_left, column)
     return Found(corrected > TOLERANCE, corrected, information, 1, column.x[i : i + 2])
-
-
-def midpoint(below: float, above: float) -> float:
-    """The number halfway between two neighbouring values, such as 0.4 for 0.1 and 0.7."""
-    middle = below / 2 + above / 2
-    if math.isfinite(middle):  # drop the digits that are only rounding error
-        tidy = round(middle, 14 - math.floor(math.log10(max(-below, above))))
-        middle = tidy if abs(tidy - middle) < 1e-3 * (above - below) else middle
-    return middle if below <= middle < above else below
 
 
 def cut_test(attribute: Attribute, n_left: int, values: list[float]) -> Cut:

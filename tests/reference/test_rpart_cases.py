@@ -58,3 +58,14 @@ def test_pruning_on_impurity_gives_the_scikit_learn_path(case):
     np.testing.assert_allclose(
         ours[["alpha", "risk"]] / len(data), path[last_of_tie], rtol=1e-6, atol=1e-8
     )
+
+
+@cases("rpart", lambda case: case["id"] in ("labor/rpart", "penguins/rpart", "auto-mpg/rpart"))
+def test_surrogates_at_the_root_are_rparts(case):
+    ours = {s.test.attribute.name: s for s in fit(case, table_of(case)).complete().root.surrogates}
+    theirs = case["nodes"][0]["surrogates"]
+    assert list(ours) == [surrogate["attribute"] for surrogate in theirs]
+    for surrogate in theirs:
+        mine = ours[surrogate["attribute"]]
+        assert round(mine.agreement, 4) == surrogate["agree"]
+        assert getattr(mine.test, "threshold", None) == surrogate.get("threshold")
