@@ -40,6 +40,7 @@ SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "risk": ("--risk", {"help": "cart: what pruning weighs against leaves (errors or impurity)"}),
     "loss": ("--loss", {"metavar": "FILE", "help": "cart: row = actual, column = predicted"}),
+    "smoothing": ("--smoothing", {"type": float, "help": "model_tree: 0 turns it off"}),
     "error": ("--error", {"choices": ["squared", "absolute"], "help": "for regression_tree"}),
 }
 

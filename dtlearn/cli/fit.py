@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MANY_NUMBERS = 20  # a numeric target with more values than this is hardly meant as classes
 MANY_CELLS = 1_000_000
+MOST_DRAWN = 300  # leaves; the rest are folded
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,7 +72,7 @@ def run(args: argparse.Namespace) -> None:
     if args.save:
         result.tree.save(args.save)
     if args.svg:
-        result.tree.draw(width=None).save(Path(args.svg).expanduser())
+        result.tree.draw(width=None, max_leaves=MOST_DRAWN).save(Path(args.svg).expanduser())
 
     scheme = " ".join([name, *(f"{keyword}={value}" for keyword, value in settings.items())])
     print("=== Run information ===\n")

@@ -53,7 +53,7 @@ def test_fit_says_what_it_read_and_chose(run):
         ("iris --alpha none --max-depth 3", "cart", {"alpha": None, "max_depth": 3}),
         ("iris --alpha 1se --impurity entropy", "cart", {"alpha": "1se", "impurity": dt.entropy}),
         ("cpu --error absolute --alpha 50", "regression_tree", {"error": "absolute", "alpha": 50}),
-        ("cpu", "model_tree", {}),
+        ("cpu --smoothing 0 --unpruned", "model_tree", {"smoothing": 0, "prune": False}),
     ],
 )
 def test_flags_reach_the_learner_and_the_saved_tree_predicts(run, flags, learner, options):
