@@ -35,7 +35,11 @@ def decoded(content: bytes, encoding: str | None, notes: list[str]) -> str:
     """The text in `content`, with Unix line ends."""
     import chardet
 
-    found = encoding or chardet.detect(content, max_bytes=limits.MAX_BYTES)["encoding"]
+    era = chardet.EncodingEra.MODERN_WEB  # DOS and old Mac code pages only add wrong guesses
+    found = (
+        encoding
+        or chardet.detect(content, encoding_era=era, max_bytes=limits.MAX_BYTES)["encoding"]
+    )
     if found is None:
         raise ValueError(
             "This is not a CSV, TSV, Excel or ARFF file. If it is packed, unpack it; if it is "
