@@ -17,11 +17,16 @@ from dtlearn.widgets.frame import Frame
 
 
 def growing_widget(
-    data: pd.DataFrame, target: Hashable, *, learner: Callable[..., Tree] = id3, **options: Any
+    data: pd.DataFrame,
+    target: Hashable,
+    *,
+    step: int = 0,
+    learner: Callable[..., Tree] = id3,
+    **options: Any,
 ) -> Frame:
     """Visit each node as the recursion does, and see why it is split or why it is a leaf.
 
-    Options, such as `score` or `impurity`, go to the learner.
+    It opens at `step`. Options, such as `score` or `impurity`, go to the learner.
     """
     tree = learner(data, target, **options)
     if not tree.classes:
@@ -43,8 +48,8 @@ def growing_widget(
         so_far = tree_view(grown_before(tree, step), step)
         return under_heading(rows_here(tree, step), words, so_far, side)
 
-    alt = "The first step of growing a tree: one node with all the rows, and each test's score."
-    return Frame(draw, {"step": Stepper("Step", tree.size)}, alt=alt)
+    alt = "A tree part of the way through growing, and what is decided at its highlighted node."
+    return Frame(draw, {"step": Stepper("Step", tree.size, step)}, alt=alt)
 
 
 def grown_before(tree: Tree, number: int) -> Tree:

@@ -1,6 +1,6 @@
 """Set a row's values, and watch its path through a tree."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from functools import cache
 from typing import Any
 
@@ -21,11 +21,17 @@ MOST_NOTCHES = 200
 
 
 def path_widget(
-    data: pd.DataFrame, target: Hashable, *, learner: Callable[..., Tree] = id3, **options: Any
+    data: pd.DataFrame,
+    target: Hashable,
+    *,
+    start: Mapping | None = None,
+    learner: Callable[..., Tree] = id3,
+    **options: Any,
 ) -> Frame:
     """A control for each attribute, and the path of the row that they describe.
 
-    In a wide table, only the attributes that the tree tests get a control.
+    `start` gives the controls their first values, by attribute. In a wide table,
+    only the attributes that the tree tests get a control.
     """
     tree = learner(data, target, **options)
     attributes = list(tree.schema.attributes)
@@ -51,15 +57,22 @@ def path_widget(
         picture = tree.draw(highlight=found.shares, width=WIDTH, height=380)
         return column(note(words, WIDTH, 84, title=found.steps[-1], colour=ACCENT), picture)
 
-    controls = {f"value_{a.column}": control_for(a, named_column(data, a.name)) for a in attributes}
+    first = {} if start is None else dict(start)
+    for name in first:
+        named_column(data, name)  # refuse a misspelt name
+    controls = {
+        f"value_{a.column}": control_for(a, named_column(data, a.name), first.get(a.name))
+        for a in attributes
+    }
     return Frame(draw, controls, alt="A tree in which one row's path to its leaf is highlighted.")
 
 
-def control_for(attribute: Attribute, cells: pd.Series) -> Any:
+def control_for(attribute: Attribute, cells: pd.Series, first: Any) -> Any:
     """A menu of a nominal attribute's values, or a slider over the numbers in the table."""
     label, known = str(attribute.name), cells.dropna()
     if attribute.nominal:
-        return dropdown(label, {str(value): value for value in attribute.values})
+        return dropdown(label, {str(value): value for value in attribute.values}, first)
     values = known.drop_duplicates().sort_values().tolist()
     values = values[: -1 : 1 + len(values) // MOST_NOTCHES] + values[-1:]
-    return option_slider(label, values, values[len(values) // 2])
+    first = values[len(values) // 2] if first is None else first
+    return option_slider(label, sorted({*values, first}), first)

@@ -75,6 +75,22 @@ def test_the_criteria_on_the_votes():
     assert len(votes) == 232
     assert [tree.n_leaves for tree in trees] == [16, 16, 16, 23]
     assert {tree.root.test.attribute.name for tree in trees} == {"physician-fee-freeze"}
+    for tree in trees:
+        *_, second, first = sorted(gains(tree).values())
+        assert first > 1.25 * second
+
+
+def test_starting_with_weight_takes_seven_leaves():
+    def fewest(rows):
+        if rows.result.nunique() < 2:
+            return 1
+        useful = [name for name in rows.columns[:-1] if rows[name].nunique() > 1]
+        return min(leaves_after(rows, name) for name in useful)
+
+    def leaves_after(rows, name):
+        return sum(fewest(rows[rows[name] == value]) for value in rows[name].cat.categories)
+
+    assert leaves_after(dt.load("sunburn"), "weight") == 7
 
 
 def test_id3_overfits_the_loans():

@@ -41,7 +41,7 @@ def test_next_visits_every_difference():
     second = widget.text
     widget.press("next")
     assert widget.text == first != second
-    assert sorted(text.count("0.0000") for text in (first, second))[-1] == 4
+    assert first.count("0.0000") == second.count("0.0000") == 4
 
 
 def test_your_own_functions_join_the_menus():
@@ -63,6 +63,11 @@ def test_other_learners_with_numbers_and_missing_values(learner):
         for node in re.findall(r'data-node="(\d+)"', widget.svg)[::3]:
             widget.click(int(node))
             assert "Scores for the" in widget.text
+
+
+def test_an_impurity_that_bends_the_wrong_way_scores_below_zero():
+    widget = criterion_widget(dt.load("sunburn"), "result", impurity=lambda c: -dt.entropy(c))
+    assert "weight\n-0.0157" in widget.text
 
 
 def test_a_leaf_says_why_it_makes_no_test():

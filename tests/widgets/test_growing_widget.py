@@ -22,8 +22,7 @@ def test_forward_to_the_end_and_back():
 
 
 def test_an_empty_branch_says_so():
-    widget = growing_widget(dt.load("restaurant"), "will_wait")
-    widget.set(step=4)
+    widget = growing_widget(dt.load("restaurant"), "will_wait", step=4)
     assert "no rows came this way. This leaf answers yes." in widget.text
 
 

@@ -17,6 +17,14 @@ def test_each_control_moves_the_day():
     assert "Never asked: temperature, humidity." in widget.text
 
 
+def test_it_can_start_at_any_row():
+    day = {"outlook": "sunny", "humidity": 72.5}
+    widget = path_widget(dt.load("weather-numeric"), "play", start=day, learner=dt.c45)
+    assert "Because outlook = sunny and humidity <= 75." in widget.text
+    with pytest.raises(ValueError, match="no column 'wind'"):
+        path_widget(dt.load("weather-nominal"), "play", start={"wind": "TRUE"})
+
+
 def test_a_number_gets_a_slider():
     widget = path_widget(dt.load("weather-numeric"), "play", learner=dt.c45)
     widget.set(value_2=70)
