@@ -40,7 +40,7 @@ class OptionSlider(ipw.Box):
         """Give the slider new notches, and put it at value or else at the first."""
         pairs = options.items() if isinstance(options, Mapping) else [(o, o) for o in options]
         labels = [str(label) for label, _ in pairs]
-        self.notches = [notch for _, notch in pairs]
+        self.notches: list[Any] = [notch for _, notch in pairs]
         # A new track, since a browser may keep the length of one that it has already drawn.
         self.track = ipw.SelectionSlider(options=labels, **labelled(self.description))
         self.value = self.notches[0] if value is None else value
