@@ -58,8 +58,11 @@ def usual_value(cells: np.ndarray, weight: np.ndarray, attribute: Attribute) -> 
         return math.nan
     if attribute.nominal:
         return first_highest(np.bincount(cells[known].astype(int), weight[known]).tolist())
-    mean = math.fsum(cells[known] * weight[known]) / math.fsum(weight[known])
-    return min(max(mean, cells[known].min()), cells[known].max())  # whatever the rounding
+    values = cells[known]
+    mean = math.fsum(values * weight[known]) / math.fsum(weight[known])
+    nearest = values[np.abs(values - mean).argmin()]  # no cut may fall in a rounding error
+    rounding = 4 * math.ulp(np.abs(values).max())
+    return float(nearest) if abs(nearest - mean) <= rounding else mean
 
 
 def filled(rows: Rows, attribute: Attribute, by_class: bool) -> np.ndarray:
