@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+import dtlearn as dt
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_class_scores_equal_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    actual, predicted = rng.choice(list("bcd"), 60), rng.choice(list("abcd"), 60)
+    assert dt.accuracy(actual, predicted) == metrics.accuracy_score(actual, predicted)
+    assert dt.kappa(actual, predicted) == pytest.approx(
+        metrics.cohen_kappa_score(actual, predicted)
+    )
+    matrix = dt.confusion_matrix(actual, predicted)
+    assert matrix.index.tolist() == matrix.columns.tolist() == list("abcd")
+    assert (matrix.to_numpy() == metrics.confusion_matrix(actual, predicted)).all()
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
+def test_regression_errors_equal_scikit_learns(scale):
+    actual, noise = np.random.default_rng(0).normal(size=(2, 50)) * scale
+    predicted = actual + noise / 2
+    expected = [
+        pd.Series(actual).corr(pd.Series(predicted)),
+        metrics.mean_absolute_error(actual, predicted),
+        metrics.mean_squared_error(actual, predicted) ** 0.5,
+        np.abs(noise / 2).sum() / np.abs(actual - actual.mean()).sum(),
+        (1 - metrics.r2_score(actual, predicted)) ** 0.5,
+    ]
+    np.testing.assert_allclose(dt.regression_errors(actual, predicted), expected)
+
+
+def test_relative_errors_use_the_baseline():
+    errors = dt.regression_errors([1, 3], [2, 2], baseline=0)
+    assert errors.tolist() == pytest.approx([0, 1, 1, 1 / 2, 5**-0.5])
+
+
+def test_a_categorical_keeps_its_order_and_its_absent_classes():
+    actual = pd.Series(pd.Categorical(["yes", "no", "no"], ["yes", "no", "maybe"]))
+    matrix = dt.confusion_matrix(actual, ["yes", "yes", "no"])
+    assert matrix.to_numpy().tolist() == [[1, 0, 0], [1, 1, 0], [0, 0, 0]]
+    assert (matrix.index.name, matrix.columns.name) == ("actual", "predicted")
+
+
+def test_losses_are_matched_by_label():
+    actual, predicted = ["bad", "bad", "good", "good"], ["good", "good", "bad", "good"]
+    loss = pd.DataFrame([[1, 0], [0, 5]], ["good", "bad"], ["bad", "good"])
+    assert dt.total_loss(actual, predicted, loss) == 11
+    assert dt.mean_loss(actual, predicted, [[0, 5], [1, 0]]) == 11 / 4
+    assert dt.total_loss(["good"], ["good"], loss) == 0
+
+
+def test_series_line_up_by_label_and_unknown_truths_are_left_out():
+    actual = pd.Series([1, 0, None, 1], list("pqrs"))
+    assert dt.accuracy(actual, pd.Series([1, 1, 0, 1], list("srqp"))) == 1
+    assert dt.accuracy(actual, [1, 0, 0, 0]) == 2 / 3
+    assert dt.kappa(["a", "a"], ["a", "a"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("score", "arguments", "cause"),
+    [
+        (dt.accuracy, ([1, 2], [1]), "1 predictions for 2 rows"),
+        (dt.accuracy, ([], []), "No row"),
+        (dt.accuracy, ([1], [None]), "missing"),
+        (dt.confusion_matrix, (range(2000), range(2000)), "limit"),
+        (dt.rmse, (["a"], ["b"]), "numbers"),
+        (dt.total_loss, (["a", "b"], ["a", "b"], [[0]]), "shape"),
+        (dt.total_loss, (["a"], ["a"], dt.load_loss("credit-g")), "not among the classes"),
+    ],
+)
+def test_bad_input_names_the_cause(score, arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        score(*arguments)
