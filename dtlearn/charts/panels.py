@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from dtlearn.charts.layout import TYPE
 from dtlearn.drawing import markup
 from dtlearn.drawing.palette import ACCENT, EDGE, GRID, INK, tint
+from dtlearn.drawing.wrapping import Room, flow
 
 MARGIN = 8
 LINE = 20  # the height of a line of text
@@ -26,15 +27,8 @@ def shortened(words: str, width: float, size: float = TYPE, bold: bool = False) 
 
 def wrapped(words: str, width: float, size: float) -> list[str]:
     """The words as lines no wider than width. A line break in them starts a new line."""
-    lines: list[str] = []
-    for paragraph in words.split("\n"):
-        first, *rest = paragraph.split(" ")
-        lines.append(first)
-        for word in rest:
-            if markup.text_width(f"{lines[-1]} {word}", size) <= width:
-                lines[-1] += f" {word}"
-            else:
-                lines.append(word)
+    room = Room(width, 1, size)
+    lines = [line for paragraph in words.split("\n") for line in flow(paragraph.split(" "), room)]
     return [shortened(line, width, size) for line in lines]
 
 
