@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11,<3.15
   - anywidget>=0.9
-  - chardet>=5.2
+  - chardet>=7.4
   - ipywidgets>=8.1
   - joblib>=1.4
   - jupyterlab>=4.2
@@ -14,7 +14,7 @@ dependencies:
   - matplotlib-base>=3.8
   - numba>=0.61
   - numpy>=1.26
-  - pandas>=2.2
+  - pandas>=3.0
   - pillow>=10
   - pygments>=2.17
   - python-calamine>=0.3

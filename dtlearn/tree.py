@@ -17,7 +17,7 @@ from dtlearn.drawing.text import to_text
 from dtlearn.growing.arguments import one_of
 from dtlearn.growing.loop import training_parts
 from dtlearn.growing.recipe import Recipe
-from dtlearn.growing.refitting import add_surrogates, lacking_surrogates
+from dtlearn.growing.refitting import add_surrogates, stuck_at
 from dtlearn.growing.training import rows_again
 from dtlearn.growing.working import candidate_table
 from dtlearn.nodes.encoding import as_frame, encode, with_all_columns
@@ -151,7 +151,7 @@ class Tree:
         data = with_all_columns(data, self.schema.attributes, needed)
         cells = encode(data, self.schema.attributes, predictor.used)
         stops = first_stops(predictor.flat, cells)
-        if predictor.lacks_surrogates and (stuck := lacking_surrogates(predictor.flat, stops)):
+        if stuck := stuck_at(predictor.flat, predictor.unready, stops):
             self.complete(stuck)
             return self._walk(data, missing)
         return data, predictor, cells, stops

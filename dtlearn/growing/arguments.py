@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.columns import column
 from dtlearn.measures.costs import gini_with_loss, loss_gini
 from dtlearn.measures.counts import Impurity
-from dtlearn.measures.information import column
 from dtlearn.nodes.attributes import Attribute
 
 

@@ -8,8 +8,9 @@ from dtlearn.growing.loop import largest_first, split, training_parts
 from dtlearn.growing.recipe import Recipe
 from dtlearn.growing.surrogates import find_surrogates
 from dtlearn.nodes.node import Node, walk
+from dtlearn.nodes.predicting import unready
 from dtlearn.nodes.rows import Rows
-from dtlearn.nodes.walking import Flat, first_stops
+from dtlearn.nodes.walking import Flat, first_stops, flatten
 
 
 def refitted(subtree: Node, rows: Rows, recipe: Recipe) -> Node:
@@ -49,15 +50,13 @@ def add_surrogates(root: Node, rows: Rows, recipe: Recipe, below: Collection[Nod
             todo += largest_first(node, training_parts(node, rows, recipe))
 
 
-def lacking_surrogates(flat: Flat, stops: np.ndarray) -> list[Node]:
-    """The nodes at which rows stopped, if they or nodes below have surrogates yet to find."""
-    stuck = [flat.nodes[stop] for stop in np.unique(stops[flat.inner[stops]])]
-    return [node for node in stuck if any(other.surrogates is None for other in walk(node))]
+def make_ready(root: Node, cells: np.ndarray, rows: Rows, recipe: Recipe) -> None:
+    """Work out any surrogates that the new `cells` need."""
+    flat = flatten(root)
+    if stuck := stuck_at(flat, unready(flat.nodes), first_stops(flat, cells)):
+        add_surrogates(root, rows, recipe, stuck)
 
 
-def make_ready(flat: Flat, cells: np.ndarray, rows: Rows, recipe: Recipe) -> bool:
-    """Work out any surrogates that the new `cells` need; say whether there were any."""
-    lacking = lacking_surrogates(flat, first_stops(flat, cells))
-    if lacking:
-        add_surrogates(flat.nodes[0], rows, recipe, lacking)
-    return bool(lacking)
+def stuck_at(flat: Flat, waiting: np.ndarray, stops: np.ndarray) -> list[Node]:
+    """The nodes at which rows stopped and which are `waiting` for surrogates."""
+    return [flat.nodes[stop] for stop in set(stops[waiting[stops]].tolist())]

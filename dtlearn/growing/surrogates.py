@@ -22,6 +22,8 @@ MOST_SURROGATES = 5
 def find_surrogates(test: Test, rows: Rows) -> list[Surrogate]:
     """The best stand-ins for a two-way test. Each beats sending every row to the larger side."""
     branch, (left, right, _) = branches(test, rows)
+    if not (left and right):  # after raising, a test may send every row one way
+        return []
     counted = branch != UNKNOWN  # the rows for which we know the right answer
     weight, y = rows.weight * counted, rows.y
     # As in rpart, a dead heat goes to the side with the higher mean target: call that side 1.

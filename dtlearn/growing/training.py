@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.columns import column, plain
 from dtlearn.growing.arguments import checked_loss, checked_weights, one_of
 from dtlearn.growing.missing import STRATEGIES
-from dtlearn.measures.information import column
 from dtlearn.nodes.attributes import MISSING, Attribute
 from dtlearn.nodes.encoding import describe, encode, encode_column, kind_of
 from dtlearn.nodes.node import Node
@@ -124,7 +124,8 @@ def describe_attributes(
     """An attribute for each column that is not among `others`, and a line of cells for each."""
     if not data.columns.is_unique:
         column(data, Counter(data.columns).most_common(1)[0][0])  # says which name is repeated
-    columns = [series for name, series in data.items() if name not in others]
+    left_out = set(map(plain, others))
+    columns = [series for name, series in data.items() if plain(name) not in left_out]
     attributes, cells = [], np.empty((len(columns), len(data)))
     for position, series in enumerate(columns):
         attribute, cells[position] = describe(series, position, kind_of(series))

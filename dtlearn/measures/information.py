@@ -4,24 +4,10 @@ from collections.abc import Hashable
 
 import pandas as pd
 
+from dtlearn.columns import column
 from dtlearn.measures.counts import Impurity
 from dtlearn.measures.impurity import entropy
 from dtlearn.measures.splits import ratio, split_gain
-
-
-def column(data: pd.DataFrame, name: Hashable) -> pd.Series:
-    """The one column called `name`, or an error that lists the columns there are."""
-    if not isinstance(data, pd.DataFrame):
-        raise TypeError(f"The table must be a pandas DataFrame, not {type(data).__name__}.")
-    if not isinstance(name, Hashable):
-        raise TypeError(f"Give the name of a column, not a {type(name).__name__}.")
-    names = list(data.columns)
-    if name not in names:
-        listed = ", ".join(map(repr, names[:30])) + (", …" if len(names) > 30 else "")
-        raise ValueError(f"The table has no column {name!r}. Its columns are {listed or 'none'}.")
-    if names.count(name) > 1:
-        raise ValueError(f"The table has {names.count(name)} columns called {name!r}.")
-    return data.iloc[:, names.index(name)]
 
 
 def count_table(data: pd.DataFrame, attribute: Hashable, target: Hashable) -> pd.DataFrame:

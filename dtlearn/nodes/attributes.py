@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
 Kind = Literal["nominal", "number", "date", "duration"]
@@ -52,16 +51,6 @@ class Attribute:
         if self.kind == "duration":
             return str(pd.Timedelta(round(cell * 1e6), unit="us"))
         return repr(float(cell) + 0.0).removesuffix(".0")
-
-
-def plain(value: Any) -> Any:
-    """A label or value in Python's or pandas' own type. Every NaN becomes one object, to match."""
-    if isinstance(value, np.datetime64 | np.timedelta64):
-        return pd.Timestamp(value) if value.dtype.kind == "M" else pd.Timedelta(value)
-    if isinstance(value, tuple):
-        return tuple(map(plain, value))
-    value = value.item() if isinstance(value, np.generic) else value
-    return np.nan if isinstance(value, float) and value != value else value
 
 
 def spelling(value: Any) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtlearn.measures.information import column
-from dtlearn.nodes.attributes import Attribute, Kind, plain
+from dtlearn.columns import column, plain, positions
+from dtlearn.nodes.attributes import Attribute, Kind
 
 DTYPE_KINDS: dict[str, Kind] = {"i": "number", "u": "number", "f": "number"}
 DTYPE_KINDS |= {"M": "date", "m": "duration"}
@@ -133,14 +133,6 @@ def is_column(value: Any) -> bool:
 def labels(names: Iterable[Hashable]) -> pd.Index:
     """Column labels just as they are: left to itself, pandas turns None into NaN."""
     return pd.Index(list(names), dtype=object, tupleize_cols=False)
-
-
-def positions(data: pd.DataFrame) -> dict[Hashable, list[int]]:
-    """Where the columns with each label are."""
-    found: dict[Hashable, list[int]] = {}
-    for position, name in enumerate(data.columns.tolist()):
-        found.setdefault(plain(name), []).append(position)
-    return found
 
 
 def with_all_columns(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtlearn.nodes.attributes import plain
+from dtlearn.columns import plain
 from dtlearn.nodes.node import Node
 from dtlearn.nodes.schema import Schema
 from dtlearn.nodes.tests import UNKNOWN, Test, branch_of

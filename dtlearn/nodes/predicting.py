@@ -23,7 +23,7 @@ class Predictor:
         self.used = self.tested | {
             s.test.attribute for node in nodes for s in node.surrogates or ()
         }
-        self.lacks_surrogates = missing is None and any(n.surrogates is None for n in nodes)
+        self.unready = unready(nodes) & (missing is None)
         self.classes = pd.Index(schema.classes, tupleize_cols=False)
         if schema.classes:
             self.proportions = proportions(nodes)
@@ -67,6 +67,15 @@ class Predictor:
                 node = self.flat.nodes[end]
                 result[group] = node.model.predict(cells[:, group]) if node.model else node.label
         return result
+
+
+def unready(nodes: list[Node]) -> np.ndarray:
+    """For nodes listed parents first: are there surrogates yet to be found at or below each?"""
+    waiting: set[Node] = set()
+    for node in reversed(nodes):
+        if node.surrogates is None or not waiting.isdisjoint(node.children):
+            waiting.add(node)
+    return np.array([node in waiting for node in nodes])
 
 
 def proportions(nodes: list[Node]) -> np.ndarray:

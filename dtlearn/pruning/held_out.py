@@ -10,7 +10,6 @@ from dtlearn.growing.refitting import make_ready
 from dtlearn.nodes.dividing import send
 from dtlearn.nodes.node import Node, walk
 from dtlearn.nodes.rows import Rows
-from dtlearn.nodes.walking import flatten
 
 
 class Losses(NamedTuple):
@@ -35,7 +34,7 @@ def row_losses(node: Node, rows: Rows, recipe: Recipe) -> np.ndarray:
 def held_out_losses(root: Node, rows: Rows, training: Rows | None, recipe: Recipe) -> Losses:
     """Send `rows` down the tree. A row that divides counts at each node by its share."""
     if training is not None and recipe.missing == "surrogate":
-        make_ready(flatten(root), np.take(rows.table.cells, rows.ids, axis=1), training, recipe)
+        make_ready(root, np.take(rows.table.cells, rows.ids, axis=1), training, recipe)
     zeros = dict.fromkeys(walk(root), np.zeros(2))
     losses, todo = Losses(zeros, dict(zeros)), [(root, rows)]
 

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from dtlearn.nodes.attributes import plain
+from dtlearn.columns import plain
 from dtlearn.saving.fields import Field
 
 UNITS = ("s", "ms", "us", "ns")

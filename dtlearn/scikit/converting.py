@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from dtlearn.columns import plain
 from dtlearn.growing.choosing import highest_score
 from dtlearn.growing.cuts import CART_CUTS
 from dtlearn.growing.leaves import class_leaf, mean_leaf, median_leaf
@@ -13,7 +14,7 @@ from dtlearn.growing.medians import MEDIAN_CUTS, MEDIAN_SUBSETS
 from dtlearn.growing.recipe import Recipe
 from dtlearn.growing.subsets import SUBSETS
 from dtlearn.measures.impurity import entropy, gini, variance
-from dtlearn.nodes.attributes import Attribute, plain
+from dtlearn.nodes.attributes import Attribute
 from dtlearn.nodes.node import Node
 from dtlearn.nodes.schema import Schema
 from dtlearn.nodes.tests import Cut

@@ -171,3 +171,9 @@ def test_bad_arguments_are_named(call, cause):
 def test_an_error_in_an_own_impurity_is_an_ordinary_one():
     with pytest.raises(ZeroDivisionError):
         dt.id3(WEATHER, "play", impurity=lambda counts: 1 / 0)
+
+
+@pytest.mark.parametrize("name", [pd.NA, np.nan, np.int64(7)])
+def test_any_label_names_the_target(name):
+    data = GAPPY.set_axis(pd.Index([("a", 1), name], dtype=object, tupleize_cols=False), axis=1)
+    assert dt.id3(data, name).n_leaves == 2

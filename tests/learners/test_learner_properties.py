@@ -119,3 +119,22 @@ def test_surrogates_found_late_are_those_found_at_once(seed):
     lazy, eager = dt.cart(data, "y"), dt.cart(data, "y").complete()
     one_by_one = pd.concat(lazy.predict(holed[i : i + 1]) for i in range(25))
     assert one_by_one.tolist() == eager.predict(holed[:25]).tolist()
+
+
+def test_trees_that_share_nodes_see_each_others_surrogates():
+    data = random_table(3, gaps=0)
+    holed = data.mask(np.random.default_rng(0).random(data.shape) < 0.3)
+    tree = dt.cart(data, "y")
+    twin = tree.with_root(tree.root)
+    twin.predict(data)
+    tree.complete()
+    assert twin.predict(holed).tolist() == dt.cart(data, "y").predict(holed).tolist()
+
+
+@SEEDS
+@pytest.mark.parametrize("missing", STRATEGIES)
+def test_raising_keeps_every_row_under_each_strategy(seed, missing):
+    data = random_table(seed, gaps=0.15)
+    tree = dt.c45(data, "y", binary=True, missing=missing)
+    assert tree.predict_proba(data).sum(axis=1).to_numpy() == pytest.approx(1)
+    assert tree.leaves()["rows"].sum() <= tree.root.weight + 1e-9

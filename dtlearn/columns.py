@@ -1,0 +1,41 @@
+"""Finding a DataFrame's columns by their labels, whatever type those have."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def plain(value: Any) -> Any:
+    """A label or value in Python's or pandas' own type. Every NaN becomes one object, to match."""
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return pd.Timestamp(value) if value.dtype.kind == "M" else pd.Timedelta(value)
+    if isinstance(value, tuple):
+        return tuple(map(plain, value))
+    value = value.item() if isinstance(value, np.generic) else value
+    return np.nan if isinstance(value, float) and value != value else value
+
+
+def positions(data: pd.DataFrame) -> dict[Hashable, list[int]]:
+    """Where the columns with each label are."""
+    found: dict[Hashable, list[int]] = {}
+    for position, name in enumerate(data.columns.tolist()):
+        found.setdefault(plain(name), []).append(position)
+    return found
+
+
+def column(data: pd.DataFrame, name: Hashable) -> pd.Series:
+    """The one column called `name`, or an error that lists the columns there are."""
+    if not isinstance(data, pd.DataFrame):
+        raise TypeError(f"The table must be a pandas DataFrame, not {type(data).__name__}.")
+    if not isinstance(name, Hashable):
+        raise TypeError(f"Give the name of a column, not a {type(name).__name__}.")
+    found = positions(data).get(plain(name), [])
+    if not found:
+        names = data.columns.tolist()
+        listed = ", ".join(map(repr, names[:30])) + (", …" if len(names) > 30 else "")
+        raise ValueError(f"The table has no column {name!r}. Its columns are {listed or 'none'}.")
+    if len(found) > 1:
+        raise ValueError(f"The table has {len(found)} columns called {name!r}.")
+    return data.iloc[:, found[0]]
