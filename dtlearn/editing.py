@@ -21,6 +21,8 @@ def split_at(
     tree: Tree, node: Where, attribute: Hashable, *, data: pd.DataFrame | None = None
 ) -> Tree:
     """The tree with `node` split by the best test on `attribute`, in place of any subtree."""
+    if tree.root.model:
+        raise ValueError("split_at makes constant leaves, so it cannot extend a model tree.")
     tree = tree.with_data(data)
     names = [known.name for known in tree.schema.attributes]
     if attribute not in names:

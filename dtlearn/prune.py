@@ -121,6 +121,10 @@ def alpha_curve(
     data: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """The pruning sequence with each subtree's cross-validated error per row, and its SE."""
+    if tree.root.model:
+        raise ValueError(
+            "alpha_curve grows trees with constant leaves, so it cannot judge a model tree."
+        )
     rows = tree.with_data(data).training_rows()
     return cross_validated(
         tree.root, rows, tree.recipe, chosen_risk(risk, tree.recipe), folds, seed

@@ -107,7 +107,7 @@ def vote(nodes: Any, read: Any, classes: Any) -> Any:
 
 def known(cell: Any, usual: float, values: Any = None) -> float:
     """What a coefficient multiplies: a number, or 1 if the cell is among `values`, else 0."""
-    if is_missing(cell):
+    if is_missing(cell) or (values is None and abs(cell) == float("inf")):
         return usual
     return cell if values is None else cell in values
 

@@ -13,12 +13,12 @@ class Term(NamedTuple):
     coefficient: float
     attribute: Attribute
     codes: tuple[int, ...] = ()
-    usual: float = 0.0  # multiplies the coefficient when the cell is missing or new
+    usual: float = 0.0  # multiplies the coefficient when the cell is missing, new or infinite
 
     def inputs(self, cells: np.ndarray) -> np.ndarray:
         """What the coefficient multiplies, for each of the attribute's cells."""
         numbers = np.isin(cells, self.codes) if self.attribute.nominal else cells
-        return np.where(np.isnan(cells), self.usual, numbers)
+        return np.where(np.isfinite(cells), numbers, self.usual)
 
 
 class Linear(NamedTuple):

@@ -155,3 +155,18 @@ def test_bad_input_names_the_cause():
         dt.model_tree(CARS, "origin")
     with pytest.raises(ValueError, match="model_tree"):
         dt.model_tree_working(dt.regression_tree(CARS, "mpg"))
+
+
+def test_an_infinite_cell_in_a_new_row_counts_as_the_usual_one():
+    tree = dt.model_tree(pd.DataFrame({"x": range(21), "y": range(0, 42, 2)}), "y")
+    exported = {}
+    exec(tree.to_python(), exported)
+    assert tree.predict({"x": np.inf}).item() == pytest.approx(20)
+    assert exported["predict"]({"x": np.inf}) == pytest.approx(20)
+
+
+def test_what_makes_constant_leaves_refuses_a_model_tree():
+    tree = dt.model_tree(dt.load("cpu"), "PRP")
+    for call in (dt.alpha_curve, lambda tree: dt.split_at(tree, 0, "MMAX")):
+        with pytest.raises(ValueError, match="model tree"):
+            call(tree)
