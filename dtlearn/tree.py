@@ -169,7 +169,7 @@ class Tree:
         """The encoded training rows that reach a node."""
         if self.training is None:
             raise ValueError("A loaded tree has no training rows. Pass its table as data=.")
-        rows, route = self.training.where(), self.find(node).route()
+        rows, route = self.training.copy(), self.find(node).route()
         for parent, child in zip(route, route[1:]):
             rows = training_parts(parent.node, rows, self.recipe)[child.branch]
         return rows

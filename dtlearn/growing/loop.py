@@ -14,14 +14,16 @@ from dtlearn.nodes.tests import Test
 def grow(rows: Rows, recipe: Recipe) -> Node:
     """A tree for these rows, grown from the top down."""
     root = recipe.leaf(rows, recipe)
-    todo = [(root, rows.where(), 0)]  # leaves that may yet be split, with their rows and depth
+    todo = [(root, rows.copy(), 0)]  # leaves that may yet be split, with their rows and depth
     while todo:
         node, rows, depth = todo.pop()
-        choice = reason_to_stop(node, rows, depth, recipe) or choose_test(node, rows, recipe)
-        if isinstance(choice, str):  # stop: the node stays a leaf, and remembers why
-            node.reason = choice
+        node.reason = reason_to_stop(node, rows, depth, recipe)
+        if node.reason:  # stop? Then the node stays a leaf, and remembers why
             continue
-        parts = split(node, choice, rows, recipe)  # divide the rows, a new leaf for each part
+        test, node.reason = choose_test(node, rows, recipe)  # choose a test
+        if test is None:  # none will do
+            continue
+        parts = split(node, test, rows, recipe)  # divide the rows, a new leaf for each part
         for child, part in largest_first(node, parts):  # grow each branch
             todo.append((child, part, depth + 1))
     return root
@@ -42,15 +44,15 @@ def reason_to_stop(node: Node, rows: Rows, depth: int, recipe: Recipe) -> str:
     return ""
 
 
-def choose_test(node: Node, rows: Rows, recipe: Recipe) -> Test | str:
-    """The best test for these rows, or the reason why there is none."""
+def choose_test(node: Node, rows: Rows, recipe: Recipe) -> tuple[Test | None, str]:
+    """The best test for these rows, or else None and the reason why there is none."""
     candidates = find_candidates(node, rows, recipe)
     best = recipe.choose(candidates)
     if isinstance(best, str):
-        return best
+        return None, best
     if recipe.min_gain is not None and candidates.gains[best] < recipe.min_gain:
-        return "the best test gains less than min_gain"
-    return candidates.test(best)
+        return None, "the best test gains less than min_gain"
+    return candidates.test(best), ""
 
 
 def split(node: Node, test: Test, rows: Rows, recipe: Recipe) -> list[Rows]:
@@ -80,7 +82,7 @@ def training_parts(node: Node, rows: Rows, recipe: Recipe) -> list[Rows]:
 
 def training_visits(root: Node, rows: Rows, recipe: Recipe) -> Iterator[tuple[Node, Rows]]:
     """Each node, parents first, with the training rows that reached it."""
-    todo = [(root, rows.where())]
+    todo = [(root, rows.copy())]
     while todo:
         node, rows = todo.pop()
         yield node, rows

@@ -41,7 +41,7 @@ def add_surrogates(root: Node, rows: Rows, recipe: Recipe, below: Collection[Nod
     for node in reversed(nodes):
         if (node in wanted and node.surrogates is None) or not on_the_way.isdisjoint(node.children):
             on_the_way.add(node)
-    todo = [(root, rows.where())]
+    todo = [(root, rows.copy())]
     while todo:
         node, rows = todo.pop()
         if node in on_the_way and node.test:

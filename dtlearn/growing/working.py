@@ -45,7 +45,8 @@ def candidate_table(node: Node, rows: Rows, training: Rows, recipe: Recipe) -> p
     if recipe.costs:
         table["cost"] = list(recipe.costs)
     scored = scores(candidates)
-    if recipe.costs or recipe.score not in (information_gain, gain_ratio):
+    shown = (information_gain, gain_ratio) if "gain ratio" in table else (information_gain,)
+    if recipe.costs or recipe.score not in shown:
         table["score"] = [math.nan if score == ILLEGAL else score for score in scored]
     table["verdict"] = verdicts(candidates, scored)
     names = [attribute.name for attribute in rows.table.schema.attributes]

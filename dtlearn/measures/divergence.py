@@ -22,8 +22,10 @@ def cross_entropy(actual: Counts, believed: Counts) -> float:
         raise ValueError(f"The two lists need the same classes, but have {len(ps)} and {len(qs)}.")
     bits = 0.0
     for p, q in zip(ps, qs):
+        if p > 0 and q == 0:
+            return math.inf  # a class turns up for which the code has no word
         if p > 0:
-            bits -= p * math.log2(q) if q > 0 else -math.inf  # no code word for this class
+            bits -= p * math.log2(q)
     return bits
 
 

@@ -80,8 +80,12 @@ class Rows:
         """These rows as the user gave them."""
         return self.table.data.iloc[self.ids]
 
+    def copy(self) -> "Rows":
+        """The same rows, to be sorted without the original having to hold the result."""
+        return Rows(self.table, self.ids, self.share, self.presorted)
+
     def where(self, keep: Any = slice(None)) -> "Rows":
-        """The rows picked by a mask; by default, a copy."""
+        """The rows picked by a mask."""
         return Rows(self.table, self.ids[keep], self.share[keep], self.presorted)
 
     def sorted(self) -> SortedColumns:

@@ -38,7 +38,7 @@ def cross_validated(
     curve, total = sequence(root, risk), rows.weight.sum()
     alphas = np.sqrt(curve["alpha"].to_numpy())
     typical = np.append(alphas[:-1] * alphas[1:], np.inf)  # the geometric middle of each range
-    rows = rows.where()
+    rows = rows.copy()
     rows.sorted()  # once, for all the folds
     fold = fold_numbers(rows.y if root.counts else np.zeros(len(rows)), folds, seed)
     sums = np.zeros((len(curve), 2))
