@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from dtlearn.charts.chart import Chart
@@ -96,15 +97,15 @@ def regions_chart(
         legend=target_keys(tree) if key else None,
         grid=False,
     )
+    lowest, highest = [chart.x.low, chart.y.low], [chart.x.high, chart.y.high]
+    boxes = np.clip(regions, np.repeat(lowest, 2), np.repeat(highest, 2))
     leaves = [place for place in tree.places if not place.node.children]
     colours = target_colours(tree, [leaf.node.label for leaf in leaves])
     pale = [tint(colour, 0.27 if tree.classes else 0.5) for colour in colours]
-    chart.rectangles(*zip(*(regions[leaf.number] for leaf in leaves)), colour=pale, outline=EDGE)
+    chart.rectangles(*boxes[[leaf.number for leaf in leaves]].T, colour=pale, outline=EDGE)
     add_rows(chart, tree, rows, across, up)
     if node is not None:
-        left, right, low, high = regions[tree.find(node).number]
-        left, right = max(left, chart.x.low), min(right, chart.x.high)
-        low, high = max(low, chart.y.low), min(high, chart.y.high)
+        left, right, low, high = boxes[tree.find(node).number]
         chart.line([left, right, right, left, left], [low, low, high, high, low], colour=MARK)
     return chart
 
