@@ -5,6 +5,8 @@ submissions: work that has not changed is not marked twice.
 """
 
 import argparse
+import atexit
+import gc
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,8 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not all(map(find_spec, EXTRA)):
         raise ValueError('Grading needs an extra. In the checkout, run: pip install ".[grade]"')
+    # Searching the libraries for garbage, as they load and at exit, would double the start-up time.
+    gc.disable()
     from dtlearn.course.grading.run import grade
 
+    gc.enable()
+    atexit.register(gc.freeze)
     results, ignored, set_aside = grade(
         args.sheet,
         args.folder,

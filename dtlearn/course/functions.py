@@ -123,7 +123,7 @@ class Function(Task):
             rows = list(zip(self.agreement(results, theirs), map(void, results), map(void, theirs)))
             if all(agrees or (ours and its) for agrees, ours, its in rows):
                 exact.append(mistake)
-            elif all(map(any, rows)):
+            elif mistake.credit < 1 and all(map(any, rows)):  # a variant must never crash
                 shared_faults = sum(agrees and not ok for (agrees, *_), ok in zip(rows, passed))
                 partial_fits += [mistake] if shared_faults > 1 else []
         fits = exact or partial_fits

@@ -13,7 +13,7 @@ import numpy as np
 
 from dtlearn.course.answers import EARLY_ROUNDING, Key, Mistake
 from dtlearn.course.diagnoses import CREDIT, MESSAGES
-from dtlearn.measures import bounds, impurity, information, splits
+from dtlearn.measures import bounds, divergence, impurity, information, splits
 from dtlearn.measures.impurity import entropy as H
 from dtlearn.measures.impurity import gini as G
 
@@ -91,7 +91,7 @@ def entropy(counts: Counts, *, total: float | None = None, column: Counts | None
         "log-zero": lambda: math.nan if 0 in counts else None,
         "pure-not-zero": lambda: 1 if h == 0 else None,
     }
-    return catalogue(h, formulas, H)
+    return catalogue(h, formulas, H, divergence.cross_entropy, splits.remainder)
 
 
 def gain(branches: Split, *, root: Counts | None = None, missing: float = 0) -> Key:

@@ -16,8 +16,9 @@ from dtlearn.course import mistakes
 from dtlearn.course import sheet as sheet_module
 from dtlearn.course.audit import run_cells
 from dtlearn.course.master import parse_notebook, source
+from dtlearn.course.observe import observe
 from dtlearn.course.plain import Described, decode, encode
-from dtlearn.course.sheet import Choice, Mistake, Number, Value
+from dtlearn.course.sheet import Choice, Function, Mistake, Number, Value
 
 HANDOUT = parse_notebook((Path(__file__).parents[2] / "exercises/01_entropy.ipynb").read_bytes())
 SET_UP = next(source(cell) for cell in HANDOUT["cells"] if cell["cell_type"] == "code")
@@ -95,6 +96,7 @@ def test_counts_are_exact():
     "cells",
     [
         ["entropy_all = dt.entropy([9, 5])"],
+        ["entropy_all = dt.remainder([[9, 5]])"],
         ["from dtlearn import entropy as e", "entropy_all = round(e([9, 5]), 3)", "del e"],
         ["from dtlearn.measures.impurity import *", "entropy_all = entropy([9, 5])"],
         ["f = dt.entropy", "h = f([9, 5])", "entropy_all = h + 0"],
@@ -235,3 +237,14 @@ def test_a_tree_survives_the_journey():
     assert Value("x", tree).judge(back).credit == 1
     assert Value("x", dt.cart(weather, "play")).judge(back).credit == 0
     assert Value("x", tree.root).judge(back.root).credit == 1
+
+
+def test_a_variant_earns_full_marks_only_if_it_always_works():
+    leaves = [(0, 3), (1, 4), (2, 5), (5, 14), (3, 20)]
+    task = Function("f", mistakes.pessimistic_error, leaves, forbid=[])
+
+    def marked(function):
+        return task.mark(observe({"f": function}, task.probe()))[:2]
+
+    assert marked(dt.j48_error) == (1, "j48")
+    assert marked(lambda errors, n: dt.j48_error(errors, n) * errors / errors)[0] == 0

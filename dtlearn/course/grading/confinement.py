@@ -82,8 +82,9 @@ def mounts(secrets: Sequence[Path]) -> list[str]:
     """Show the system, Python and dtlearn, read-only, and cover any secret that lies among them."""
     prefixes = {Path(sys.prefix), Path(sys.base_prefix), Path(sys.base_prefix).resolve()}
     libraries = [*site.getsitepackages(), *import_path()[:-1]]
-    wanted = [*SYSTEM, *(prefix / part for prefix in prefixes for part in PYTHON_PARTS), *libraries]
-    shown = {path for path in map(Path, [*wanted, workbook.PACKAGE]) if path.exists()}
+    python = [prefix / part for prefix in prefixes for part in PYTHON_PARTS]
+    wanted = [*map(Path, [*SYSTEM, *libraries]), *python, workbook.PACKAGE]
+    shown = {path for path in wanted if path.exists()}
     steps = [(path, ["--ro-bind", str(path), str(path)]) for path in shown]
     installed = [Path(library, "dtlearn", "_workbook") for library in libraries]
     for secret in {path.resolve() for path in [*secrets, workbook.root(), *installed]}:

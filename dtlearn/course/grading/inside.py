@@ -8,6 +8,7 @@ import pickle
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 from dtlearn.course.observe import observe
 
@@ -49,10 +50,11 @@ def main(connection_file: str, megabytes: str, caches: str, confined: str, *opti
 
     app = IPKernelApp.instance(outstream_class=None)
     app.initialize(["-f", connection_file, "--HistoryManager.enabled=False", *options])
-    app.shell.ast_node_interactivity = "none"
-    app.shell.InteractiveTB.set_mode("Minimal")
-    app.shell.display_formatter.format = lambda *_, **__: ({}, {})
-    app.shell.user_ns.update(exit=sys.exit, quit=sys.exit)  # IPython's own would end the kernel
+    shell: Any = app.shell
+    shell.ast_node_interactivity = "none"
+    shell.InteractiveTB.set_mode("Minimal")
+    shell.display_formatter.format = lambda *_, **__: ({}, {})
+    shell.user_ns.update(exit=sys.exit, quit=sys.exit)  # IPython's own would end the kernel
     sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
     set_limits(int(megabytes), confined == "True")
     app.start()

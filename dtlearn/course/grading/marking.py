@@ -114,7 +114,8 @@ def faults_before_answers(
     steps: Sequence[Step], outcomes: Sequence[Outcome], master: Master
 ) -> dict[str, str]:
     """For each task, the error met since the start of its cell, or the answer before it there."""
-    faults, error, cell = {}, "", -1
+    faults: dict[str, str] = {}
+    error, cell = "", -1
     for step, outcome in zip(steps, outcomes):
         if step.task:
             continue

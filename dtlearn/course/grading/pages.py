@@ -86,7 +86,8 @@ def task_rows(marked: Sequence[Result]) -> list[list[object]]:
     rows: list[list[object]] = []
     for name in dict.fromkeys(name for result in marked for name in result.verdicts):
         verdicts = [result.verdicts[name] for result in marked if name in result.verdicts]
-        outcomes, share = Counter(v.outcome for v in verdicts), fmean(v.credit for v in verdicts)
+        outcomes = Counter[str](verdict.outcome for verdict in verdicts)
+        share = fmean(verdict.credit for verdict in verdicts)
         bar = f'<meter value="{share:.2f}"></meter> {share:.0%}'
         rows.append([f"<code>{escape(name)}</code>", bar, *(outcomes[kind] for kind in OUTCOMES)])
     return rows

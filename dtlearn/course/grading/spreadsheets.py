@@ -5,6 +5,7 @@ import io
 import itertools
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import openpyxl
 
@@ -33,7 +34,7 @@ def as_csv(table: Sequence[Row]) -> bytes:
     text = io.StringIO()
     for row in table:
         # Quotes stop a spreadsheet that divides at semicolons from finding a formula in a name.
-        quoting = csv.QUOTE_ALL if ";" in str(row[0]) else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_ALL if ";" in str(row[0]) else csv.QUOTE_MINIMAL
         csv.writer(text, quoting=quoting).writerow(map(csv_field, row))
     return text.getvalue().encode("utf-8")
 

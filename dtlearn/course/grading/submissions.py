@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 MAX_MEGABYTES = 20  # in one notebook, or one student's zip
 MAX_NOTEBOOKS = 100  # from one student
 HANDED_IN = (".zip", ".pdf", ".html", ".py", ".doc", ".docx")  # if not a notebook, still a student
+CLUTTER = (".", "__MACOSX", "__pycache__")
 UNREADABLE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
@@ -28,7 +29,7 @@ class File(NamedTuple):
     """A file in a folder or in a zip."""
 
     path: PurePosixPath
-    open: Callable[[], IO[bytes]]
+    open: Callable[[], Any]  # gives a stream of bytes
 
     def read(self) -> bytes:
         try:
@@ -49,7 +50,7 @@ class File(NamedTuple):
 
 def is_clutter(path: PurePosixPath) -> bool:
     """Was this left by Jupyter or by an operating system?"""
-    return any(part.startswith((".", "__")) and part != ".." for part in path.parts)
+    return not path.parts or any(p.startswith(CLUTTER) and p != ".." for p in path.parts)
 
 
 def printable(name: str) -> PurePosixPath:
@@ -64,7 +65,7 @@ def in_zip(archive: zipfile.ZipFile) -> list[File]:
     return [file for file in files if not is_clutter(file.path)]
 
 
-def refuse_link() -> IO[bytes]:
+def refuse_link() -> NoReturn:
     raise OSError("it is a link or a device, not an ordinary file")
 
 
