@@ -1,5 +1,6 @@
 """Pruning any tree. Each method comes twice: for the pruned tree, and for the working."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -16,6 +17,7 @@ from dtlearn.pruning.cost_complexity import best_subtree, chosen_risk, link_stre
 from dtlearn.pruning.held_out import held_out_losses
 from dtlearn.pruning.links import Ledger, Link
 from dtlearn.pruning.pessimistic import prune_pessimistically
+from dtlearn.pruning.reduced_error import Choice, Errors, errors_saved
 from dtlearn.pruning.steps import Step
 from dtlearn.tree import Tree
 from dtlearn.working import Working
@@ -51,26 +53,26 @@ def reduced_error_working(
 ) -> Working:
     """Each decision, with the validation errors if the subtree is kept or replaced by a leaf."""
     steps, paths = [], {place.node: place for place in tree.places}
-    for link in validation_links(tree, validation, order):
-        leaf = link.node.as_leaf(reduced_error.REASON) if link.strength <= 0 else None
-        sums = {"keep": link.subtree_risk, "replace": link.leaf_risk}
-        steps.append(Step(paths[link.node].path(), sums, "replace" if leaf else "keep", leaf))
+    for node, keep, replace in validation_choices(tree, validation, order):
+        leaf = None if errors_saved(keep, replace) > 0 else node.as_leaf(reduced_error.REASON)
+        sums = {"keep": keep, "replace": replace}
+        steps.append(Step(paths[node].path(), sums, "replace" if leaf else "keep", leaf))
     return Working(tree, steps)
 
 
 def prune_reduced_error(tree: Tree, validation: pd.DataFrame, *, order: str = "bottom-up") -> Tree:
     """The tree without the subtrees that are no help on `validation`, cut in this `order`."""
-    cut = {link.node for link in validation_links(tree, validation, order) if link.strength <= 0}
+    choices = validation_choices(tree, validation, order)
+    cut = {node for node, keep, replace in choices if errors_saved(keep, replace) <= 0}
     return tree.with_root(cut_back(tree.root, cut, reduced_error.REASON))
 
 
-def validation_links(tree: Tree, validation: pd.DataFrame, order: str) -> list[Link]:
+def validation_choices(tree: Tree, validation: pd.DataFrame, order: str) -> Iterator[Choice]:
     one_of(order, reduced_error.ORDERS, "order")
-    losses = held_out_losses(
-        tree.root, labelled_rows(validation, tree.schema), tree.training, tree.recipe
-    )
-    as_leaf, stayed = ({node: float(sums[0]) for node, sums in part.items()} for part in losses)
-    return list(reduced_error.ORDERS[order](Ledger(tree.root, as_leaf.__getitem__, stayed)))
+    rows = labelled_rows(validation, tree.schema)
+    losses = held_out_losses(tree.root, rows, tree.training, tree.recipe)
+    errors = Errors(*({node: float(sums[0]) for node, sums in part.items()} for part in losses))
+    return reduced_error.ORDERS[order](tree.root, errors)
 
 
 def prune_cost_complexity(tree: Tree, alpha: float, *, risk: str = "errors") -> Tree:

@@ -6,6 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from dtlearn.nodes.node import Node, replaced, walk
+from dtlearn.nodes.tests import Test
 from dtlearn.pruning.steps import Step
 from dtlearn.tree import Tree
 
@@ -45,14 +46,24 @@ class Working:
         number = {place.node.test: place.number for place in self.start.places}
         return [number[self.route(step)[-1].test] for step in range(len(self))]
 
+    def survivors(self, n_steps: int = -1) -> dict[Node, Node]:
+        """For each node of `start` that still stands, what it is after that many steps."""
+        root = self.roots[n_steps]
+        by_test: dict[Test | None, Node] = {node.test: node for node in walk(root) if node.test}
+        now = {}
+        for place in self.start.places:
+            above = by_test.get(place.parent.node.test) if place.parent else None
+            in_its_place = above.children[place.branch] if above else None if place.parent else root
+            if place.node.test in by_test:
+                now[place.node] = by_test[place.node.test]
+            elif in_its_place and not in_its_place.children:  # else a subtree was raised over it
+                now[place.node] = in_its_place
+        return now
+
     def removed(self, n_steps: int = -1) -> set[int]:
         """The numbers in `start` of the nodes that are gone after that many steps, for fading."""
-        tests = {node.test for node in walk(self.roots[n_steps]) if node.test}
-        return {
-            place.number
-            for place in self.start.places[1:]
-            if place.parent and place.parent.node.test not in tests and place.node.test not in tests
-        }
+        standing = self.survivors(n_steps)
+        return {place.number for place in self.start.places if place.node not in standing}
 
     @cached_property
     def table(self) -> pd.DataFrame:

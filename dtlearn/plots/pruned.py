@@ -4,29 +4,14 @@ from typing import Any
 
 from dtlearn.drawing.picture import Picture
 from dtlearn.drawing.wording import count
-from dtlearn.nodes.node import Node, rebuilt, walk
+from dtlearn.nodes.node import Node, rebuilt
 from dtlearn.pruning.pessimistic import errors
 from dtlearn.working import Working
 
 
-def survivors(working: Working, n_steps: int) -> dict[Node, Node]:
-    """For each node of the grown tree that still stands, what it is after that many steps."""
-    root = working.roots[n_steps]
-    by_test = {node.test: node for node in walk(root) if node.test}
-    now = {}
-    for place in working.start.places:
-        above = place.parent and by_test.get(place.parent.node.test)  # type: ignore[arg-type]
-        in_its_place = above.children[place.branch] if above else None if place.parent else root
-        if place.node.test in by_test:
-            now[place.node] = by_test[place.node.test]
-        elif in_its_place and not in_its_place.children:  # else a subtree was raised over it
-            now[place.node] = in_its_place
-    return now
-
-
 def pruned_picture(working: Working, n_steps: int = -1, **options: Any) -> Picture:
     """The grown tree after that many steps. Nodes that stand show the rows that they now have."""
-    start, now = working.start, survivors(working, n_steps)
+    start, now = working.start, working.survivors(n_steps)
 
     def updated(node: Node, children: list[Node]) -> Node:
         new, current = node.with_children(children), now.get(node, node)

@@ -1,6 +1,7 @@
 """C4.5's pruning, which judges a subtree by a pessimistic estimate of its errors."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dtlearn.growing.column import TOLERANCE
@@ -12,6 +13,7 @@ from dtlearn.nodes.node import Node, Path, Recursion, cut_back, run, walk
 from dtlearn.nodes.rows import Rows
 from dtlearn.pruning.steps import Step
 
+REASON = "pruned: a leaf's estimate is no worse"
 LEEWAY = 0.1 + TOLERANCE  # the smaller tree wins unless it is worse by more than this many errors
 
 
@@ -48,29 +50,36 @@ class Pessimist:
     estimates: dict[Node, float] = field(default_factory=dict)  # of the subtrees seen so far
 
     def prune(self, node: Node, rows: Rows | None, path: Path) -> Recursion[Node]:
-        """The subtree at `node`, pruned from the leaves up. Raising needs the node's `rows`."""
+        """The subtree at `node`, pruned from the leaves up."""
         if not node.children:
             return node
-        parts = (
-            [None] * len(node.children) if rows is None else training_parts(node, rows, self.recipe)
-        )
         children = []
-        for branch, (child, part) in enumerate(zip(node.children, parts)):
-            children.append((yield self.prune(child, part, (*path, branch))))  # children first
-        node = node.with_children(children)
+        for branch, part in enumerate(self.parts(node, rows)):  # prune the children first
+            child = yield self.prune(node.children[branch], part, (*path, branch))
+            children.append(child)
 
-        options = {"keep": node, "replace": node.as_leaf("pruned: a leaf's estimate is no worse")}
-        if rows is not None:  # what if the heaviest child's subtree took all the node's rows?
-            options["raise"] = refitted(heaviest_child(node), rows, self.recipe)
+        options = {"keep": node.with_children(children), "replace": node.as_leaf(REASON)}
+        if rows is not None:  # raising is on: give all the rows to the heaviest child's subtree
+            options["raise"] = refitted(heaviest_child(options["keep"]), rows, self.recipe)
+        decision = self.judge(options, path)  # estimate the errors of each, and decide
+        if decision == "raise":  # its counts have changed, so start again on it
+            return (yield self.prune(options["raise"], rows, path))
+        return options[decision]
+
+    def parts(self, node: Node, rows: Rows | None) -> Sequence[Rows | None]:
+        """The rows of each branch. Only raising needs them."""
+        if rows is None:
+            return [None] * len(node.children)
+        return training_parts(node, rows, self.recipe)
+
+    def judge(self, options: dict[str, Node], path: Path) -> str:
+        """The decision among the options, which is noted with its sums."""
         sums = {name: self.estimate(subtree) for name, subtree in options.items()}
         decision = decide(sums["keep"], sums["replace"], sums.get("raise", math.inf))
-        self.steps.append(
-            Step(path, sums, decision, None if decision == "keep" else options[decision])
-        )
-        if decision == "raise":  # its counts have changed, so judge it afresh
-            return (yield self.prune(options["raise"], rows, path))
-        self.estimates[options[decision]] = sums[decision]
-        return options[decision]
+        winner = options[decision]
+        self.estimates[winner] = sums[decision]
+        self.steps.append(Step(path, sums, decision, None if decision == "keep" else winner))
+        return decision
 
     def estimate(self, subtree: Node) -> float:
         """The estimated errors of a subtree: the sum over its leaves."""

@@ -1,41 +1,61 @@
 """Reduced-error pruning: cut whatever does not help on a separate validation set."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from typing import NamedTuple
 
 from dtlearn.measures.splits import gain
 from dtlearn.nodes.node import Node
-from dtlearn.pruning.links import Ledger, Link, weakest_first
+from dtlearn.pruning.links import Ledger, weakest_first
 
 REASON = "pruned: a leaf does as well on the validation rows"
 
 
-def errors_saved(leaf_errors: float, subtree_errors: float, n_leaves: int) -> float:
-    """How many fewer validation errors a subtree makes than a leaf in its place."""
-    return gain(leaf_errors, subtree_errors)
+class Errors(NamedTuple):
+    """Validation errors at each node."""
+
+    as_leaf: dict[Node, float]  # if the node were a leaf
+    stayed: dict[Node, float]  # among the rare rows that a missing value strands at the node
 
 
-def bottom_up(ledger: Ledger) -> Iterator[Link]:
+class Choice(NamedTuple):
+    """The validation errors if a node's subtree is kept, or replaced by a leaf."""
+
+    node: Node
+    keep: float
+    replace: float
+
+
+def errors_saved(keep: float, replace: float) -> float:
+    """How many fewer errors a subtree makes than a leaf in its place. It stays if above 0."""
+    return gain(replace, keep)  # replace - keep, free of rounding error
+
+
+def bottom_up(root: Node, errors: Errors) -> Iterator[Choice]:
     """Visit each inner node after its children, and cut it unless it saves errors."""
-    for node in children_first(ledger.inner):
-        link = ledger.link(node, errors_saved)
-        yield link
-        if link.strength <= 0:
-            ledger.cut(node)
+    now = dict(errors.as_leaf)  # each node's errors, once it has been pruned
+    for node in children_first(root):
+        keep = sum(now[child] for child in node.children) + errors.stayed[node]
+        replace = errors.as_leaf[node]
+        now[node] = keep if errors_saved(keep, replace) > 0 else replace
+        yield Choice(node, keep, replace)
 
 
-def best_first(ledger: Ledger) -> Iterator[Link]:
+def best_first(root: Node, errors: Errors) -> Iterator[Choice]:
     """Cut the node whose removal helps most, again and again, until every cut would hurt."""
-    return takewhile(lambda link: link.strength <= 0, weakest_first(ledger, errors_saved))
+    ledger = Ledger(root, errors.as_leaf.__getitem__, errors.stayed)
+    for link in weakest_first(ledger, lambda replace, keep, _: errors_saved(keep, replace)):
+        if link.strength > 0:
+            return
+        yield Choice(link.node, link.subtree_risk, link.leaf_risk)
 
 
-def children_first(inner: list[Node]) -> list[Node]:
-    """The inner nodes of a tree, root first in `inner`, with each now after all those below it."""
-    todo, order = inner[:1], []
+def children_first(root: Node) -> list[Node]:
+    """The inner nodes, each after all those below it."""
+    todo, order = [root], []
     while todo:
         order.append(node := todo.pop())
-        todo += [child for child in node.children if child.children]
-    return order[::-1]
+        todo += node.children
+    return [node for node in reversed(order) if node.children]
 
 
 ORDERS = {"bottom-up": bottom_up, "best-first": best_first}

@@ -7,7 +7,6 @@ import dtlearn as dt
 from dtlearn.data.pruning_tables import lucky_pens, students
 from dtlearn.nodes.node import leaves
 from dtlearn.plots.pessimism import options_at
-from dtlearn.plots.pruned import survivors
 from dtlearn.pruning.pessimistic import estimated_errors
 from dtlearn.widgets.pessimistic import pessimistic_widget
 
@@ -112,5 +111,5 @@ def test_what_is_drawn_is_what_the_pruning_weighed(name, z):
                 for leaf in leaves(subtree)
             ]
             assert sum(terms) == approx(step.sums[option])
-        standing = list(survivors(working, k + 1).values())
+        standing = list(working.survivors(k + 1).values())
         assert len(set(standing)) == len(standing) == working.after(k + 1).size
