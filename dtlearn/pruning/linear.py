@@ -45,7 +45,7 @@ def model_choices(root: Node, rows: Rows, recipe: Recipe) -> list[Choice]:
     """From the leaves up: is a node's own model expected to do as well as its subtree?"""
     fits = {node: own_fit(node, part) for node, part in training_visits(root, rows, recipe)}
     choices = []
-    for node in children_first([node for node in fits if node.children]):
+    for node in children_first(root):
         model, below = fits[node], [fits[child] for child in node.children]
         squares = sum(fit.squared_error * c.weight for fit, c in zip(below, node.children))
         parameters = sum(fit.parameters for fit in below) + 1  # the test is one too
