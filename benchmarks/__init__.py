@@ -1,0 +1,1 @@
+"""dtlearn timed beside its peers. Run `python -m benchmarks`."""
