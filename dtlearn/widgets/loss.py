@@ -1,0 +1,144 @@
+"""The ratio of two losses against a tree's leaves, its confusion matrix and its cost."""
+
+from collections.abc import Callable, Hashable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtlearn.charts.chart import Chart
+from dtlearn.charts.layout import WIDTH, column, row
+from dtlearn.charts.panels import note
+from dtlearn.drawing.palette import ACCENT, INK, MUTED, class_colour
+from dtlearn.editing import relabel
+from dtlearn.evaluation.scores import confusion_matrix
+from dtlearn.growing.arguments import functions
+from dtlearn.learners.cart import cart
+from dtlearn.measures.costs import least_loss
+from dtlearn.nodes.node import leaves
+from dtlearn.plots.losses import Fit, confusion_chart, held_out_fits
+from dtlearn.progress import progress
+from dtlearn.tree import Tree
+from dtlearn.widgets.controls import option_slider, toggles
+from dtlearn.widgets.frame import Frame
+
+RATIOS = (0.5, 1, 1.5, 2, 3, 5, 7, 10, 20)
+COLOURS = {"majority": MUTED, "relabelled": ACCENT, "weighted": class_colour(2)}
+HEIGHT = 230
+
+
+def loss_widget(
+    data: pd.DataFrame,
+    target: Hashable,
+    *,
+    label: Callable[..., int] = least_loss,
+    repeats: int = 10,
+    **options: Any,
+) -> Frame:
+    """Set the loss for missing the second of two classes, when a false alarm costs 1.
+
+    `label(counts, loss)` labels the leaves, and the options go to `cart`. The tree that is drawn
+    is grown on all the rows. The confusion matrix is the sum over `repeats` hold-outs.
+    """
+    functions(label=label)
+    grow = partial(cart, **{"alpha": None, "max_depth": 3, "min_leaf": 20} | options)
+    classes = grow(data, target).classes
+    if len(classes) != 2:
+        raise ValueError(f"A loss ratio needs two classes, but {target!r} has {len(classes)}.")
+
+    def fits(**more: Any) -> list[Fit]:
+        learner = partial(grow, **more)
+        return [(learner(data, target), data), *held_out_fits(learner, data, target, repeats)]
+
+    plain, trees, counts = fits(), {}, {}
+    unmoved = confusions(plain[1:], target)
+    for ratio in progress(RATIOS, "Trying each ratio"):
+        loss = np.array([[0, 1], [ratio, 0]])
+        rule = partial(label, loss=loss)
+        trees["majority", ratio], counts["majority", ratio] = plain[0][0], unmoved
+        for method, (whole, *tested) in {
+            "relabelled": [(relabel(tree, label=rule), test) for tree, test in plain],
+            "weighted": fits(loss=loss, label=rule),
+        }.items():
+            trees[method, ratio], counts[method, ratio] = whole[0], confusions(tested, target)
+    costs = {m: np.array([mean_losses(counts[m, r], r) for r in RATIOS]) for m in COLOURS}
+
+    @cache
+    def draw(ratio: float, method: str) -> str:
+        tree, total = trees[method, ratio], counts[method, ratio].sum(axis=0)
+        sums = f"({total[0, 1]:,} × 1 + {total[1, 0]:,} × {ratio:g}) / {total.sum():,}"
+        accuracy = total.trace() / total.sum()
+        words = f"Mean loss {sums} = {mean_losses(total, ratio):.2f}.   Accuracy {accuracy:.0%}."
+        return column(
+            tree.draw(width=WIDTH, height=215, compact=True, legend=False),
+            row(
+                leaves_chart(tree, 0.5 if method == "majority" else 1 / (1 + ratio)),
+                confusion_chart(total, classes, 220, HEIGHT),
+                cost_chart(costs, method, ratio),
+            ),
+            note(words, WIDTH, 26, colour=ACCENT),
+        )
+
+    controls = {
+        "ratio": option_slider("Loss ratio", {f"{ratio:g}": ratio for ratio in RATIOS}, 5),
+        "method": toggles("Tree", list(COLOURS), "relabelled"),
+    }
+    return Frame(draw, controls, alt="As one error gets dearer, leaves change label to avoid it.")
+
+
+def confusions(fits: list[Fit], target: Hashable) -> np.ndarray:
+    """The confusion matrix of each tree on its test rows."""
+    return np.array(
+        [
+            confusion_matrix(test[target], tree.predict(test), classes=tree.classes)
+            for tree, test in fits
+        ]
+    )
+
+
+def mean_losses(counts: np.ndarray, ratio: float) -> np.ndarray:
+    """The loss for a row, from one confusion matrix or from each of many."""
+    return (counts[..., 0, 1] + ratio * counts[..., 1, 0]) / counts.sum(axis=(-2, -1))
+
+
+def leaves_chart(tree: Tree, threshold: float) -> Chart:
+    """Each leaf's share of the second class, in the colour of its label, from left to right."""
+    nodes = [leaf for leaf in leaves(tree.root) if leaf.weight]
+    chart = Chart(
+        290,
+        HEIGHT,
+        x=(-0.6, len(nodes) - 0.4),
+        y=(0, 1),
+        x_ticks=[],
+        x_label="from left to right",
+        y_label=f"share of {tree.classes[1]}",
+        title=f"Leaves: threshold {threshold:.2f}",
+    )
+    shares = [leaf.counts[1] / leaf.weight for leaf in nodes]
+    chart.bars(range(len(nodes)), shares, colour=[class_colour(leaf.label) for leaf in nodes])
+    chart.rule(y=threshold, colour=INK)
+    return chart
+
+
+def cost_chart(costs: dict[str, np.ndarray], method: str, ratio: float) -> Chart:
+    """Each method's mean loss at every ratio; the band spans the chosen one's hold-outs."""
+    top = 1.6 * max(costs["weighted"].max(), costs["majority"][RATIOS.index(3)].max()) or 1
+    chart = Chart(
+        310,
+        HEIGHT,
+        x=(0.45, 22),
+        y=(0, top),
+        log_x=True,
+        x_ticks=[0.5, 1, 2, 5, 10, 20],
+        x_label="loss ratio",
+        title="Mean loss",
+    )
+    chosen = costs[method]
+    chart.band(RATIOS, chosen.min(axis=1), chosen.max(axis=1), colour=COLOURS[method])
+    for line, (name, colour) in enumerate(COLOURS.items()):
+        chart.line(RATIOS, costs[name].mean(axis=1), colour=colour, width=1.5 + (name == method))
+        chart.label(0.5, top, name, colour=colour, anchor="start", dy=10 + 16 * line, bold=True)
+    chart.rule(x=ratio)
+    chart.dots(ratio, chosen[RATIOS.index(ratio)].mean(), colour=COLOURS[method], radius=6)
+    return chart

@@ -1,0 +1,57 @@
+"""The claims of the chapter on costs that no output beside them shows."""
+
+import re
+
+from pytest import approx
+
+import dtlearn as dt
+from dtlearn.measures.costs import loss_gini
+from dtlearn.widgets.loss import loss_widget
+from dtlearn.widgets.prices import prices_widget
+
+MIX_UPS = [[0, 1, 10], [1, 0, 1], [10, 1, 0]]
+
+
+def test_what_to_notice_about_the_ratio():
+    widget = loss_widget(dt.load("credit-g"), "class")
+
+    def figures(method, ratio):
+        widget.set(method=method, ratio=ratio)
+        return tuple(map(float, re.search(r"= (\S+)\. +Accuracy (\d+)%", widget.text).groups()))
+
+    assert figures("majority", 5) == (0.99, 72)
+    assert figures("relabelled", 5) == (0.58, 59)
+    assert figures("weighted", 5)[0] == approx(0.58, abs=0.01)
+    assert figures("majority", 1) == figures("relabelled", 1) == figures("weighted", 1)
+    assert min(figures("relabelled", 20)[0], figures("weighted", 20)[0]) > 0.7
+
+
+def test_the_two_tests_by_hand():
+    loss = [[0, 1], [5, 0]]
+    assert [round(dt.gini(c), 3) for c in ([80, 100], [40, 100])] == [0.494, 0.408]
+    leaves = [[40, 0], [40, 20], [78, 12], [2, 8]]
+    assert [min(dt.label_losses(leaf, loss)) for leaf in leaves] == [0, 40, 60, 2]
+
+
+def test_what_to_notice_about_w():
+    widget = prices_widget(dt.load("heart-cleveland"), "disease", dt.load_costs("heart-cleveland"))
+    for w, figures in {0.0: [109, 79], 0.2: [76, 81], 1.0: [12, 75]}.items():
+        widget.set(w=w)
+        assert [round(float(n)) for n in re.findall(r": ([\d.]+)", widget.text)] == figures
+    widget.set(w=0.5)
+    assert set(re.findall(r"costs (\S+)", widget.text)) == {"1"}
+
+
+def test_loss_inside_gini():
+    assert [loss_gini(counts, MIX_UPS) for counts in ([1, 1, 0], [1, 0, 1])] == [0.5, 5]
+    for counts in ([8, 2], [3, 9], [5, 5]):
+        assert loss_gini(counts, [[0, 1], [5, 0]]) == approx(3 * dt.gini(counts))
+
+
+def test_review_questions():
+    assert dt.label_losses([44, 6], [[0, 2], [20, 0]]) == [120, 88]
+    assert dt.label_losses([5, 0, 5], MIX_UPS) == [50, 10, 50]
+    tests = [(0.4, 8), (0.2, 1)]
+    assert [dt.tan_schlimmer(*test) for test in tests] == approx([0.02, 0.04])
+    worths = [round(dt.nunez(*test, w), 3) for w in (0, 1) for test in tests]
+    assert worths == [0.320, 0.149, 0.036, 0.074]

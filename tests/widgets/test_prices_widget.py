@@ -1,0 +1,31 @@
+"""Núñez's w against the bill and the accuracy."""
+
+import pytest
+
+import dtlearn as dt
+from dtlearn.widgets.prices import WS, prices_widget
+
+HEART, PRICES = dt.load("heart-cleveland"), dt.load_costs("heart-cleveland")
+
+
+def test_a_stumps_bill_is_the_price_of_its_test():
+    prices = {"outlook": 50, "temperature": 50, "humidity": 2, "windy": 50}
+    weather = dt.load("weather-nominal").sample(300, replace=True, random_state=0)
+    widget = prices_widget(weather, "play", prices, repeats=1, max_depth=1)
+    widget.set(w=1.0)
+    assert "Mean bill: 2.00" in widget.text and "costs 2" in widget.text
+    widget.set(w=0.0)
+    assert "Mean bill: 50.00" in widget.text and "outlook" in widget.text
+
+
+def test_the_readers_tradeoff_grows_the_trees():
+    widget = prices_widget(HEART, "disease", PRICES, tradeoff=lambda g, c, w: g, repeats=1)
+    first = widget.text
+    for w in WS:
+        widget.set(w=w)
+        assert widget.text == first and "costs 102.9" in first
+
+
+def test_every_attribute_needs_a_price():
+    with pytest.raises(ValueError, match="no price for .*thal"):
+        prices_widget(HEART, "disease", PRICES.drop("thal"))
