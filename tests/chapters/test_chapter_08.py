@@ -1,0 +1,50 @@
+"""The claims of the chapter on rules that no output beside them shows."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+import dtlearn as dt
+from dtlearn.data.made_up import truth_table
+from dtlearn.rules.network import and_unit, network_of
+
+
+def test_the_lotion_rule_by_hand():
+    rules = dt.id3(dt.load("sunburn"), "result").rules()
+    first = dt.condition_table(rules, 1, z=0.69).round(3)
+    assert first.to_numpy().tolist() == [[2, 0, 0.192], [3, 0, 0.137], [4, 2, 0.663]]
+    second = dt.condition_table(rules, rules[1].without(0), z=0.69).round(3)
+    assert second.iloc[1].tolist() == [8, 3, 0.497]
+
+
+def test_the_bounds_quoted():
+    assert [round(dt.j48_error(*leaf), 3) for leaf in [(1, 6), (0, 2)]] == [0.384, 0.5]
+    review = [(0, 4), (0, 9), (1, 20)]
+    assert [round(dt.pessimistic_error(*leaf), 3) for leaf in review] == [0.106, 0.05, 0.095]
+
+
+def test_the_buried_exceptions_would_have_been_right():
+    lenses = dt.load("contact-lenses")
+    tree = dt.id3(lenses, "contact-lenses")
+    assert dt.accuracy(lenses["contact-lenses"], tree.predict(lenses)) == 1
+    rules = dt.simplify_rules(tree.rules())
+    for rule, patient in [(5, 17), (6, 7)]:
+        assert rules.covers(rule, lenses)[patient]
+        assert rules[rule].answer == lenses.loc[patient, "contact-lenses"]
+
+
+def test_the_units_of_the_review_question():
+    assert and_unit([1, 1, -1]).threshold == 1.5
+    xor = network_of(dt.id3(truth_table(lambda a, b: a != b), "output").rules())
+    assert sorted(xor.hidden) == [([-1, 1], 0.5), ([1, -1], 0.5)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_network_computes_any_boolean_function_with_one_unit_firing(seed):
+    outputs = np.random.default_rng(seed).integers(2, size=(2, 2, 2, 2))
+    table = truth_table(lambda *bits: outputs[tuple(map(int, bits))], list("abcd"))
+    network = network_of(dt.id3(table, "output").rules())
+    for bits in product([0, 1], repeat=4):
+        hidden, output = network.run([bits[a.column] for a in network.inputs])
+        assert sum(hidden) == output == outputs[bits]
