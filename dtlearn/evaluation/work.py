@@ -1,0 +1,77 @@
+"""How much work it takes to grow, prune and use a tree: counted in steps, and timed."""
+
+import sys
+import time
+import timeit
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from dtlearn.growing.recipe import Recipe
+from dtlearn.learners.cart import cart
+from dtlearn.nodes.node import Node, walk
+from dtlearn.nodes.rows import Rows
+from dtlearn.progress import progress
+from dtlearn.prune import prune_pessimistic
+from dtlearn.pruning.bounds import chosen_bound
+from dtlearn.pruning.pessimistic import prune_pessimistically
+from dtlearn.tree import Tree
+
+# Processor time leaves out other programs' work, but Windows counts it too coarsely.
+CLOCK = time.perf_counter if sys.platform == "win32" else time.process_time
+
+
+def rows_scanned(tree: Tree) -> float:
+    """The rows at all the tests together: what growing went through, for each attribute."""
+    return sum(node.weight for node in walk(tree.root) if node.test)
+
+
+def mean_depth(tree: Tree) -> float:
+    """The tests that a training row meets on its way to a leaf, on average."""
+    return rows_scanned(tree) / tree.root.weight
+
+
+def pruning_work(tree: Tree) -> tuple[int, int]:
+    """Prune as C4.5 does. Gives the decisions, and how often raising put a row into a node."""
+    handled = []
+
+    def counting_leaf(rows: Rows, recipe: Recipe) -> Node:
+        handled.append(len(rows.ids))
+        return tree.recipe.leaf(rows, recipe)
+
+    bound, recipe = chosen_bound(0.25, None, None), replace(tree.recipe, leaf=counting_leaf)
+    _, replacements = prune_pessimistically(tree.root, bound, recipe, None)
+    prune_pessimistically(tree.root, bound, recipe, tree.training_rows())
+    return len(replacements), sum(handled)
+
+
+def work_counts(tables: Iterable[pd.DataFrame], target: Hashable) -> pd.DataFrame:
+    """For the full tree of each table, the steps that each job takes. No clock is involved."""
+    lines = []
+    for table in progress(list(tables), "Counting"):
+        tree = cart(table, target, alpha=None)
+        growing = rows_scanned(tree) * len(tree.schema.attributes)
+        lines.append([len(table), growing, *pruning_work(tree), mean_depth(tree)])
+    columns = ["rows", "growing", "replacement", "raising", "predicting one row"]
+    return pd.DataFrame(lines, columns=columns).set_index("rows")
+
+
+def work_times(tables: Iterable[pd.DataFrame], target: Hashable) -> pd.DataFrame:
+    """For the full tree of each table, the milliseconds that each job takes."""
+    lines = {}
+    for table in progress(list(tables), "Timing"):
+        tree = cart(table, target, alpha=None)
+        lines[len(table)] = {
+            "growing": milliseconds(partial(cart, table, target, alpha=None)),
+            "replacement": milliseconds(partial(prune_pessimistic, tree, raising=False)),
+            "with raising too": milliseconds(partial(prune_pessimistic, tree)),
+            "predicting all rows": milliseconds(partial(tree.predict, table)),
+        }
+    return pd.DataFrame(lines).T.rename_axis(index="rows", columns="milliseconds")
+
+
+def milliseconds(job: Callable[[], object]) -> float:
+    """The quicker of two runs of the job."""
+    return 1000 * min(timeit.repeat(job, timer=CLOCK, repeat=2, number=1))

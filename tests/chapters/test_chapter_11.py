@@ -1,0 +1,123 @@
+"""The claims of the chapter on practice that no output beside them shows."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import dtlearn as dt
+from dtlearn.data import practice
+from dtlearn.evaluation.target_encoding import category_means
+from dtlearn.evaluation.work import mean_depth, pruning_work, rows_scanned, work_counts, work_times
+
+CHAPTER = Path(__file__).parents[2] / "notebooks" / "11_in_practice.ipynb"
+
+
+def sources(kind):
+    cells = json.loads(CHAPTER.read_text(encoding="utf-8"))["cells"]
+    return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == kind)
+
+
+def test_the_messy_file_holds_the_bundled_penguins():
+    birds = dt.read_table(practice.messy_penguins(), missing=["escaped"], ignore=["ring"])
+    clean = dt.load("penguins").astype({"species": str}).replace("Adelie", "Adélie")
+    assert birds.to_csv(header=False) == clean.to_csv(header=False)
+
+
+def test_the_ring_tree_errs_once_and_never_again_says_adelie():
+    birds = dt.read_table(practice.messy_penguins(), missing=["escaped"])
+    result = dt.cross_validate(dt.c45, birds, "species")
+    assert (result.actual != result.predicted).sum() == 1
+    assert birds["ring"].max() == 1344
+    assert "Adélie" not in set(result.tree.predict(birds.assign(ring=1345)))
+
+
+def test_the_island_is_hardest():
+    birds = dt.load("penguins")
+    species, sex, island = (
+        dt.cross_validate(dt.c45, birds, t) for t in ("species", "sex", "island")
+    )
+    assert island.score < sex.score < species.score
+    torgersen = island.confusion_matrix().loc["Torgersen"]
+    assert torgersen["Torgersen"] < torgersen.sum() / 2
+    assert set(birds.loc[birds["island"] == "Torgersen", "species"]) == {"Adelie"}
+    assert birds.loc[birds["species"] == "Adelie", "island"].nunique() == 3
+
+
+def test_the_labour_report_by_hand():
+    labor = dt.load("labor")
+    assert labor["wage-increase-first-year"].isna().sum() == 1
+    result = dt.cross_validate(dt.c45, labor, "class")
+    assert result.confusion_matrix().to_numpy().tolist() == [[31, 6], [5, 15]]
+    assert round((37 * 36 + 20 * 21) / 57**2, 3) == 0.539
+    assert result.summary()["kappa"] == approx(0.58, abs=5e-3)
+    assert dt.accuracy(labor["class"], result.tree.predict(labor)) == approx(0.877, abs=5e-4)
+
+
+def test_the_credit_root_makes_300_errors():
+    assert dt.cart(dt.load("credit-g"), "class", max_depth=0).root.risk == 300
+
+
+def test_no_cell_needs_scikit_learn_and_the_snippets_run():
+    assert not re.search("sklearn|dtlearn.scikit", sources("code"))
+    pytest.importorskip("sklearn")
+    search, conversion = re.findall(r"```python\n(.*?)```", sources("markdown"), re.DOTALL)
+    names = {"dt": dt, "labor": dt.load("labor")}
+    exec(search, names)
+    assert isinstance(names["best"], dt.Tree)
+    exec(conversion, names)
+    assert list(names["ours"].predict(names["X"])) == list(names["theirs"].predict(names["X"]))
+
+
+def test_the_error_rates_that_the_customers_allow():
+    table = practice.customers(100_000, codes=150)
+    renews = table["renews"] == "yes"
+    good = renews.groupby(table["postcode"], observed=True).transform("mean") > 0.5
+    assert table.loc[good, "postcode"].nunique() == 75
+    assert (good != renews).mean() == approx(0.25, abs=0.005)
+    assert ((table["member"] == "yes") != renews).mean() == approx(0.35, abs=0.005)
+
+
+def test_smoothing_does_not_cure_the_leak():
+    noise = practice.customers(400, codes=400, effect=0).drop(columns="member")
+    leaky = dt.leaky_target_encoding(noise, "renews", "postcode", regression=False, smoothing=10)
+    assert dt.cross_validate(dt.cart, leaky, "renews", max_depth=2).score > 0.78
+
+
+def test_the_encodings_of_the_review_question():
+    y = np.array([1] * 2 + [1, 0] * 45 + [0] * 143)  # 47 of 235 is 20%
+    codes = np.repeat([0, 1, 2], [2, 90, 143])
+    assert category_means(codes, y, 3, 10)[:2] == approx([4 / 12, 0.47])
+
+
+def test_importance_by_hand():
+    shares = dt.importance(dt.id3(dt.load("weather-nominal"), "play"))
+    assert list(shares) == approx(np.array([4.85, 4.85, 3.45, 0]) / 13.16, abs=1e-3)
+
+
+def test_the_work_on_eight_rows():
+    tree = dt.cart(pd.DataFrame({"x": range(8), "y": range(8)}), "y", impurity=dt.entropy)
+    assert (rows_scanned(tree), mean_depth(tree)) == (24, 3)
+    assert pruning_work(tree)[0] == 7
+
+
+def test_raising_a_leaf_handles_each_row_once():
+    assert pruning_work(dt.cart(pd.DataFrame({"x": range(6), "y": list("aaabbb")}), "y")) == (1, 6)
+
+
+def test_the_shapes_of_the_three_curves():
+    tables = [practice.coin_flips(n, seed=s) for n in (64, 512, 4096) for s in range(2)]
+    counts = work_counts(tables, "class").groupby("rows").mean()
+    each = counts.div(counts.index, axis=0)
+    assert list(np.diff(each["growing"]) / 3) == approx([20, 20], rel=0.15)
+    assert list(each["replacement"]) == approx([0.4] * 3, abs=0.07)
+    assert np.diff(each["raising"], 2) > 5
+
+
+def test_every_job_is_timed():
+    times = work_times([practice.coin_flips(n) for n in (20, 40)], "class")
+    assert times.shape == (2, 4) and list(times.index) == [20, 40]
