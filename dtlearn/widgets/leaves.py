@@ -1,0 +1,112 @@
+"""The size of a leaf, and what it holds: a constant or a line."""
+
+from collections.abc import Hashable
+from functools import cache, partial
+
+import pandas as pd
+
+from dtlearn.charts.chart import Chart
+from dtlearn.charts.layout import WIDTH, column, row
+from dtlearn.charts.panels import note
+from dtlearn.charts.scales import span
+from dtlearn.drawing.palette import ACCENT, MUTED, class_colour
+from dtlearn.drawing.wording import figure, plural
+from dtlearn.evaluation.fitting import Learner
+from dtlearn.evaluation.scores import rmse
+from dtlearn.evaluation.splitting import holdout
+from dtlearn.learners.cart import regression_tree
+from dtlearn.learners.model_tree import model_tree
+from dtlearn.measures.information import column as column_of
+from dtlearn.nodes.encoding import kind_of
+from dtlearn.plots.fits import fit_chart
+from dtlearn.progress import progress
+from dtlearn.tree import Tree
+from dtlearn.widgets.controls import checkbox, option_slider, toggles
+from dtlearn.widgets.frame import Frame
+
+KINDS: dict[str, Learner] = {
+    "constants": regression_tree,
+    "lines": partial(model_tree, prune=False, smoothing=0),
+    "pruned lines": partial(model_tree, smoothing=0),
+    "pruned and smoothed": model_tree,
+}
+COLOURS = dict(zip(KINDS, [MUTED, class_colour(0), class_colour(1), class_colour(2)]))
+SIZES = (2, 4, 6, 10, 15, 25, 40, 60)
+SIDE, HEIGHT = 350, 400
+
+
+def leaves_widget(
+    data: pd.DataFrame,
+    target: Hashable,
+    *,
+    attribute: Hashable = None,
+    test: pd.DataFrame | None = None,
+    min_leaf: int = 10,
+) -> Frame:
+    """Predict `target` from one numeric `attribute`, by default the first, with each kind of leaf.
+
+    Without a `test` table, a third of the rows are held out.
+    """
+    numeric = [name for name in data if kind_of(data[name]) == "number" and name != target]
+    attribute = numeric[0] if attribute is None and numeric else attribute
+    if attribute not in numeric:
+        raise ValueError(f"Lines need a numeric attribute, not {attribute!r}. There are {numeric}.")
+
+    def pair(table: pd.DataFrame) -> pd.DataFrame:
+        return pd.concat([column_of(table, name) for name in (attribute, target)], axis=1).dropna()
+
+    training, test = holdout(pair(data), target) if test is None else (pair(data), pair(test))
+    scale = max(len(training) // 200, 1)  # a larger table gets larger leaves, so it stays quick
+    sizes = sorted({min_leaf, *(size * scale for size in SIZES)})
+    trees: dict[tuple[str, int], Tree] = {
+        (kind, size): learner(training, target, min_leaf=size)
+        for size in progress(sizes, "Growing trees")
+        for kind, learner in KINDS.items()
+    }
+    errors = {key: rmse(test[target], tree.predict(test)) for key, tree in trees.items()}
+
+    @cache
+    def draw(size: int, kind: str, beyond: bool) -> str:
+        tree = trees[kind, size]
+        x = span(training[attribute], pad=0.5 if beyond else 0.02)
+        y = span(training[target], pad=0.7 if beyond else 0.12)
+        fitted = fit_chart(tree, x=x, y=y, width=WIDTH - SIDE, height=HEIGHT)
+        for end in span(training[attribute], pad=0) if beyond else ():
+            fitted.rule(x=end)
+        words = [
+            plural(tree.n_leaves, "leaf", "leaves"),
+            f"training RMSE {figure(rmse(training[target], tree.predict(training)), 3)}",
+            f"test RMSE {figure(errors[kind, size], 3)}",
+        ]
+        heading = note(" · ".join(words), WIDTH, 26)
+        return column(heading, row(fitted, errors_chart(errors, sizes, kind, size)))
+
+    controls = {
+        "size": option_slider("Fewest rows in a leaf", sizes, min_leaf),
+        "beyond": checkbox("Look beyond the data"),
+        "kind": toggles("Leaves hold", list(KINDS), "lines"),
+    }
+    alt = "Steps or lines over the rows, beside the test error for each size and kind of leaf."
+    return Frame(draw, controls, alt=alt)
+
+
+def errors_chart(
+    errors: dict[tuple[str, int], float], sizes: list[int], chosen: str, size: int
+) -> Chart:
+    """Test error against leaf size, with the chosen kind in bold and the chosen size ringed."""
+    chart = Chart(
+        SIDE,
+        HEIGHT,
+        x=(sizes[0] / 1.15, sizes[-1] * 1.15),
+        y=span(list(errors.values())),
+        log_x=True,
+        x_ticks=sizes,
+        x_label="fewest rows in a leaf",
+        y_label="test RMSE",
+        legend={kind: (colour, "line") for kind, colour in COLOURS.items()},
+    )
+    for kind in sorted(KINDS, key=chosen.__eq__):
+        curve = [errors[kind, size] for size in sizes]
+        chart.line(sizes, curve, colour=COLOURS[kind], width=4 if kind == chosen else 1.5)
+    chart.dots(size, errors[chosen, size], colour=ACCENT, radius=8, hollow=True)
+    return chart

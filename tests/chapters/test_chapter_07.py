@@ -1,0 +1,81 @@
+"""The claims of the chapter on CART that no output beside them shows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import dtlearn as dt
+from dtlearn.data.planes import points
+from dtlearn.drawing.comparison import differences
+from dtlearn.growing.subset_table import subset_table
+
+BIKES = pd.DataFrame({"age": range(1, 7), "price": [21, 19, 12, 10, 5, 5]})
+
+
+def sequence(tree):
+    return dt.pruning_sequence(tree).to_numpy()
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("impurity", [dt.gini, dt.entropy])
+def test_the_shortcut_and_the_learner_find_the_best_of_all_splits(seed, impurity):
+    random = np.random.default_rng(seed)
+    data = pd.DataFrame({"v": random.choice(list("abcdef"), 90), "c": random.integers(2, size=90)})
+    table = subset_table(data, "v", "c", impurity=impurity)
+    assert (len(table), table["shortcut"].sum()) == (31, 5)
+    assert table.loc[table["shortcut"], "gain"].max() == approx(table["gain"].max())
+    found = dt.cart(data, "c", impurity=impurity, alpha=None).candidates()["gain"]
+    assert found.item() == approx(table["gain"].max())
+
+
+def test_the_criteria_on_the_heart_table():
+    gini, entropy, errors = (
+        dt.cart(dt.load("heart-cleveland"), "disease", impurity=impurity, max_depth=3)
+        for impurity in (dt.gini, dt.entropy, dt.misclassification)
+    )
+    [(node, _)] = differences(gini.root, entropy.root)
+    assert gini.find(node).node.children[1].weight == 3
+    assert [gini.find(n).depth for n, _ in differences(gini.root, errors.root)] == [1, 1]
+
+
+def test_the_bicycles():
+    price = BIKES["price"]
+    totals = [price[:k].var(ddof=0) * k + price[k:].var(ddof=0) * (6 - k) for k in range(1, 6)]
+    assert totals == approx([134.8, 40, 61.3, 85, 173.2], abs=0.05)
+    assert (price**2).sum() == 1096
+    tree = dt.regression_tree(BIKES, "price", min_leaf=2)
+    assert sequence(tree) == approx(np.array([[0, 3, 4], [36, 2, 40], [192, 1, 232]]))
+    assert list(dt.link_strengths(tree)["alpha"]) == approx([114, 36])
+
+
+def test_the_weather_links():
+    weather = dt.load("weather-nominal")
+    links = dt.link_strengths(dt.cart(weather, "play"))
+    assert list(links["leaves"]) == [7, 6, 3, 2, 3, 2]
+    assert list(links["alpha"]) == approx([5 / 6, 1, 0.5, 1, 0.5, 1])
+    assert list(dt.link_strengths(dt.id3(weather, "play"))["alpha"]) == [1.25, 2, 2]
+
+
+def test_what_to_notice_about_the_cars():
+    cars = dt.load("auto-mpg")[["horsepower", "mpg"]].dropna()
+    tree = dt.regression_tree(cars, "mpg", min_leaf=15)
+    assert (len(cars), tree.n_leaves) == (392, 17)
+    assert 14 not in sequence(tree)[:, 1]
+    curves = [dt.alpha_curve(tree, seed=seed) for seed in range(20)]
+    best, simple = (
+        {c.set_index("alpha")["leaves"][dt.choose_alpha(c, rule=rule)] for c in curves}
+        for rule in ("min", "1se")
+    )
+    assert (min(best), max(best), simple) == (5, 11, {4, 5})
+
+
+def test_the_box_falls_in_one_piece():
+    curve = dt.alpha_curve(dt.cart(points("disc", 200, noise=0.08), "colour"))
+    assert curve[["alpha", "leaves"]].tail(2).to_numpy().tolist() == [[1, 5], [15.75, 1]]
+    assert dt.choose_alpha(curve, rule="min") == 1
+
+
+def test_the_review_question_on_colours():
+    cuts = [[[1, 9], [17, 13]], [[4, 16], [14, 6]], [[10, 20], [8, 2]]]
+    assert [dt.remainder(cut, dt.gini) for cut in cuts] == approx([0.413, 0.370, 0.413], abs=5e-4)
