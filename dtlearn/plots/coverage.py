@@ -38,7 +38,7 @@ def covered_dots(rule: Rule, sample: Sample, width: float, height: float) -> str
             if inside and label != rule.leaf.label
             else {}
         )
-        body += element("circle", cx=x, cy=y, r=0.37 * step, fill=fill, **ring)
+        body += element("circle", "", cx=x, cy=y, r=0.37 * step, fill=fill, **ring)
     return svg(width, height, body)
 
 

@@ -45,7 +45,9 @@ def wires(sources: list[Point], end: Point, unit: Unit, on: Sequence[int]) -> st
         path = f"M{px(x0)} {px(y0)}h{RADIUS}L{px(x - 36)} {px(y)}H{px(x)}"
         dashes = DASHES if weight < 0 else None
         looks = {"stroke": colour, "stroke_width": 2, "stroke_dasharray": dashes}
-        body += element("path", d=path, fill="none", **looks) + rect(x - 29, y - 6, 23, 12, PAPER)
+        body += element("path", "", d=path, fill="none", **looks) + rect(
+            x - 29, y - 6, 23, 12, PAPER
+        )
         body += middle(x - 17, y + 4.5, "+1" if weight > 0 else "−1", fill=colour)
     return body
 
