@@ -12,6 +12,7 @@ from dtlearn.charts.layout import WIDTH, column, row
 from dtlearn.charts.panels import note
 from dtlearn.drawing.palette import ACCENT, INK, MUTED, class_colour
 from dtlearn.editing import relabel
+from dtlearn.evaluation.fitting import Learner
 from dtlearn.evaluation.scores import confusion_matrix
 from dtlearn.growing.arguments import functions
 from dtlearn.learners.cart import cart
@@ -42,13 +43,13 @@ def loss_widget(
     is grown on all the rows. The confusion matrix is the sum over `repeats` hold-outs.
     """
     functions(label=label)
-    grow = partial(cart, **{"alpha": None, "max_depth": 3, "min_leaf": 20} | options)
-    classes = grow(data, target).classes
+    options = {"alpha": None, "max_depth": 3, "min_leaf": 20} | options
+    classes = cart(data, target, **options).classes
     if len(classes) != 2:
         raise ValueError(f"A loss ratio needs two classes, but {target!r} has {len(classes)}.")
 
     def fits(**more: Any) -> list[Fit]:
-        learner = partial(grow, **more)
+        learner: Learner = partial(cart, **options | more)
         return [(learner(data, target), data), *held_out_fits(learner, data, target, repeats)]
 
     plain, trees, counts = fits(), {}, {}

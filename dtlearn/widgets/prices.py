@@ -12,6 +12,7 @@ from dtlearn.charts.layout import WIDTH, column, row
 from dtlearn.charts.scales import span
 from dtlearn.drawing.palette import ACCENT, class_colour
 from dtlearn.evaluation.attributes import expected_cost
+from dtlearn.evaluation.fitting import Learner
 from dtlearn.evaluation.scores import accuracy
 from dtlearn.growing.arguments import functions
 from dtlearn.learners.c45 import c45
@@ -41,7 +42,7 @@ def prices_widget(
     options = {"max_depth": 3, "min_leaf": 10} | options
     trees, bills, accuracies = {}, [], []
     for w in progress(WS, "Trying each w"):
-        learner = partial(c45, costs=costs, tradeoff=partial(tradeoff, w=w), **options)
+        learner: Learner = partial(c45, costs=costs, tradeoff=partial(tradeoff, w=w), **options)
         trees[w], fits = learner(data, target), held_out_fits(learner, data, target, repeats)
         bills.append([expected_cost(tree, costs, test) for tree, test in fits])
         accuracies.append([100 * accuracy(test[target], tree.predict(test)) for tree, test in fits])

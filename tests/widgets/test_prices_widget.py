@@ -10,7 +10,7 @@ HEART, PRICES = dt.load("heart-cleveland"), dt.load_costs("heart-cleveland")
 
 def test_a_stumps_bill_is_the_price_of_its_test():
     prices = {"outlook": 50, "temperature": 50, "humidity": 2, "windy": 50}
-    weather = dt.load("weather-nominal").sample(300, replace=True, random_state=0)
+    weather = dt.load("weather-nominal").iloc[list(range(14)) * 30]
     widget = prices_widget(weather, "play", prices, repeats=1, max_depth=1)
     widget.set(w=1.0)
     assert "Mean bill: 2.00" in widget.text and "costs 2" in widget.text
