@@ -1,0 +1,76 @@
+"""Endless problems to practise on in a notebook, of the same kinds as a quiz has."""
+
+from random import Random
+from typing import Any
+
+from dtlearn.course.answers import NOT_ATTEMPTED
+from dtlearn.course.notices import Notice, verdict_notice
+from dtlearn.course.quiz.markup import Shown
+from dtlearn.course.quiz.printing import asked
+from dtlearn.course.quiz.problem import Problem, Question
+from dtlearn.course.quiz.topics import draw_problem, topics_named
+from dtlearn.course.sheet import Sheet
+from dtlearn.course.tasks import is_blank
+
+
+class Practice:
+    """One problem. It shows itself in a notebook, and its questions go by their numbers."""
+
+    def __init__(self, problem: Problem, again: str) -> None:
+        self.problem = problem
+        self.again = again  # the call that gives this problem once more
+        self.sheet = Sheet("practice")
+        self.sheet.add(*(question.task for question in problem.questions))
+
+    def question(self, number: int) -> Question:
+        count = len(self.problem.questions)
+        if number not in range(1, count + 1):
+            raise ValueError(f"Give a question's number, from 1 to {count}, not {number!r}.")
+        return self.problem.questions[int(number) - 1]
+
+    def check(self, number: int, answer: Any = ..., *decimals: int) -> Notice:
+        """Say whether the answer to a question is right, or what went wrong."""
+        task = self.question(number).task
+        answer = (answer, *decimals) if decimals else answer  # 0,25 arrives as two numbers
+        verdict = NOT_ATTEMPTED if answer is None or is_blank(answer) else task.judge(answer)
+        return verdict_notice(f"question {number}", task.points, verdict)
+
+    def hint(self, number: int) -> Notice:
+        """Show one more hint each time that this is run."""
+        name = self.question(number).task.name
+        notice = self.sheet.hint(name)
+        return notice._replace(heading=notice.heading.replace(name, f"question {number}"))
+
+    def solution(self, number: int | None = None) -> Shown:
+        """The worked solution to one question, or to all of them."""
+        parts = []
+        for k in range(1, len(self.problem.questions) + 1) if number is None else [number]:
+            question = self.question(k)
+            parts += [
+                asked(k, question),
+                question.working,
+                f"<p>Answer: <b>{question.answer}</b></p>",
+            ]
+        return Shown("".join(parts))
+
+    def shown(self) -> Shown:
+        questions = [asked(*numbered) for numbered in enumerate(self.problem.questions, start=1)]
+        again = f"<p><small>For this problem again: <code>{self.again}</code></small></p>"
+        title = f"<p><big><b>{self.problem.title}</b></big></p>"
+        return Shown("".join([title, *self.problem.given, *questions, again]))
+
+    def __repr__(self) -> str:
+        return repr(self.shown())
+
+    def _repr_html_(self) -> str:
+        return self.shown()._repr_html_()
+
+
+def practice(topic: str = "all", *, seed: int | None = None) -> Practice:
+    """A new problem on gain, cut, pruning, missing, costs or alpha; by default, on any of them."""
+    if not isinstance(topic, str) or not isinstance(seed, int | None):
+        raise TypeError('Give a topic and, if you like, a whole number: practice("gain", seed=1).')
+    seed = Random().randrange(10**9) if seed is None else seed
+    chosen = Random(seed).choice(topics_named([topic]))
+    problem = draw_problem(chosen, Random(f"practice {seed}"))
+    return Practice(problem, f'practice("{chosen}", seed={seed})')

@@ -1,0 +1,1 @@
+"""Quizzes: a different small problem for each student, with its worked key."""
