@@ -1,5 +1,6 @@
 """Where the workbook's files are, and how to hand out a copy of them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -50,15 +51,16 @@ def write_new(path: Path, content: bytes) -> None:
         raise
 
 
-def hand_out(folder: Path) -> Handout:
-    """Copy into folder each file of the workbook that it lacks. Nothing is overwritten."""
+def hand_out(folder: Path, extra: Mapping[Path, bytes] | None = None) -> Handout:
+    """Copy into folder each workbook or extra file that it lacks. Nothing is overwritten."""
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file; give a folder for the workbook")
     if any(folder.resolve().is_relative_to(root() / part) for part in PARTS):
         raise ValueError(f"{folder} is inside the workbook itself; give a folder outside it")
     handout = Handout()
-    for name in files():
-        content, target = (root() / name).read_bytes(), folder / name
+    contents = {name: (root() / name).read_bytes() for name in files()}
+    for name, content in {**contents, **(extra or {})}.items():
+        target = folder / name
         if not target.exists():
             write_new(target, content)
             handout.added.append(name)

@@ -5,6 +5,7 @@ and run this again.
 """
 
 import argparse
+from collections.abc import Mapping
 from pathlib import Path
 
 from dtlearn import workbook
@@ -15,9 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="made if it does not exist")
 
 
-def copy_workbook(folder: Path) -> None:
+def copy_workbook(folder: Path, extra: Mapping[Path, bytes] | None = None) -> None:
     """Hand out the workbook into folder, and say what was added and what was kept."""
-    handout = workbook.hand_out(folder)
+    handout = workbook.hand_out(folder, extra)
     count = len(handout.added)
     print(f"The workbook is in {folder}: {count} file{'' if count == 1 else 's'} added.")
     for name in handout.edited:

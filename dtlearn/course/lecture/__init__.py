@@ -1,0 +1,1 @@
+"""The live-coding edition of the chapters, which also presents as slides."""
