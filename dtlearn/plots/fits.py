@@ -8,7 +8,7 @@ import pandas as pd
 
 from dtlearn.charts.chart import Chart
 from dtlearn.charts.layout import WIDTH, row
-from dtlearn.charts.scales import span
+from dtlearn.charts.scales import nice_ticks, span
 from dtlearn.drawing.palette import ACCENT, EDGE, MARK, MUTED
 from dtlearn.drawing.picture import Picture
 from dtlearn.drawing.wording import plural
@@ -71,10 +71,12 @@ def fit_chart(
     the ranges of the axes.
     """
     attribute, rows = only_attribute(tree), rows_of(tree, data)
+    x = x or span(rows.cells(attribute.column))
     chart = Chart(
         width,
         height,
-        x=x or span(rows.cells(attribute.column)),
+        x=x,
+        x_ticks=nice_ticks(*x, max(int(width / 60), 2)),
         y=y or span(rows.y, pad=0.1),
         x_label=str(attribute.name),
         y_label=str(tree.schema.target.name),

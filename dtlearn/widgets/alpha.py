@@ -138,7 +138,7 @@ def next_cut(working: Working, step: int, alpha: float) -> str:
     if step == len(working):
         return "Only the root is left: there is no link to cut."
     as_leaf, subtree, n, strength = working.steps[step].sums.values()
-    fraction = f"({figure(as_leaf, 5)} − {figure(subtree, 5)}) / ({n} − 1) = {figure(strength, 4)}"
+    fraction = f"({figure(as_leaf, 6)} − {figure(subtree, 6)}) / ({n} − 1) = {figure(strength, 4)}"
     tied = ", so it ties with the last" if strength == alpha else ""
     return f"The weakest link is ringed. It goes at α = {fraction}{tied}."
 
