@@ -59,7 +59,7 @@ def mistakes_panel(matrix: pd.DataFrame, width: float) -> str:
         heading, header = "Rows: actual. Columns: predicted.", ["", *"abcd"[: len(names)]]
     else:
         cells = [[a, p, n] for a, line in zip(names, counts) for p, n in zip(names, line) if n]
-        lines = sorted((c for c in cells if c[0] != c[1]), key=lambda c: -c[2])[:MOST_MISTAKES]
+        lines = sorted((c for c in cells if c[0] != c[1]), key=lambda c: -int(c[2]))[:MOST_MISTAKES]
         heading, header = "The commonest mistakes", ["actual", "predicted", "rows"]
     return column(note(heading, width, colour=MUTED), table(header, lines, width))
 

@@ -5,9 +5,10 @@ from typing import Any
 import ipywidgets as ipw
 import pandas as pd
 
-from dtlearn.charts.layout import WIDTH, column, row, size_of
+from dtlearn.charts.layout import WIDTH, column, fit, row, size_of
 from dtlearn.charts.panels import ROW, note
 from dtlearn.data.bundled import FOLDER, LESSONS
+from dtlearn.data.limits import check_bytes
 from dtlearn.data.options import listed, option, quoted
 from dtlearn.data.reading import Reading, read_with_notes
 from dtlearn.data.source import name_and_bytes
@@ -23,6 +24,7 @@ from dtlearn.report import USUAL_FOLDS, WIDEST_MATRIX, id_like_columns
 from dtlearn.tree import Tree
 from dtlearn.widgets.controls import Changes, dropdown, labelled, toggles
 from dtlearn.widgets.frame import Frame
+from dtlearn.widgets.uploader import Uploader
 
 HEIGHT, VERDICT_WIDTH = 450, 270
 CLASSIFIERS = {"C4.5": c45, "CART": cart, "ID3": id3}
@@ -39,12 +41,12 @@ class Workbench(Frame):
 
     def __init__(self, source: Any, options: dict[str, Any]) -> None:
         name, content = name_and_bytes(source)
-        self._file = {"name": name, "content": content}
+        self._file: dict[str, Any] = {"name": name, "size": len(content), "content": content}
         self._reading: Reading | None = None
         self._problem = ""
         self._results: dict[tuple[str, str], CrossValidation] = {}
         self.controls = {
-            "file": ipw.FileUpload(layout=labelled("", 120)["layout"]),
+            "file": Uploader(layout=labelled("", 120)["layout"]),
             "target": dropdown("Target", []),
             "learner": dropdown("Learner", list(LEARNERS)),
             "view": toggles("", [TREE, READING]),
@@ -59,7 +61,7 @@ class Workbench(Frame):
         self.controls["suggestion"].layout.width = "290px"
         self.controls["options"].value = written_options(options)
         self._read(written_options(options))
-        handlers = {
+        handlers: dict[str, Any] = {
             "file": self._uploaded,
             "options": self._read,
             "suggestion": self._accept,
@@ -80,13 +82,11 @@ class Workbench(Frame):
         """The tree for the chosen target and learner, grown on all the rows."""
         return self._result(self.values["target"], self.values["learner"]).tree
 
-    def _uploaded(self, files: tuple) -> Changes:
-        if files:
-            self._file = files[0]
-            self.controls["target"].options = []
-            self._read("")
-            return {"options": "", "view": READING}
-        return None
+    def _uploaded(self, file: dict[str, Any]) -> Changes:
+        self._file = file
+        self.controls["target"].options = []
+        self._read("")
+        return {"options": "", "view": READING}
 
     def _accept(self, suggestion: str) -> Changes:
         self.controls["suggestion"].value = NO_CHOICE
@@ -101,6 +101,7 @@ class Workbench(Frame):
         """Read the file with these options, and offer its columns as targets."""
         self._reading, self._results, menu = None, {}, self.controls["target"]
         try:
+            check_bytes(self._file["size"])
             self._reading = read_with_notes(self._file, **parse_options(text))
         except (ValueError, TypeError) as error:
             self._problem = str(error)
@@ -210,6 +211,7 @@ def check_task(data: pd.DataFrame, target: str, learner: str) -> None:
 def tree_panel(tree: Tree, learner: str, height: float) -> str:
     """The tree in the room beside the verdict. What does not fit is folded."""
     title = f"{learner}: {tree.n_leaves:,} {'leaf' if tree.n_leaves == 1 else 'leaves'}"
-    return tree.to_svg(
-        width=WIDTH - VERDICT_WIDTH, height=height, title=title, compact=tree.depth > 2
-    )
+    width = WIDTH - VERDICT_WIDTH
+    if tree.root.model and size_of(whole := tree.to_svg(width=width, title=title))[1] <= height:
+        return fit(whole, width, height)  # only a picture of free height lists the equations
+    return tree.to_svg(width=width, height=height, title=title, compact=tree.depth > 2)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -121,3 +122,12 @@ def test_the_shapes_of_the_three_curves():
 def test_every_job_is_timed():
     times = work_times([practice.coin_flips(n) for n in (20, 40)], "class")
     assert times.shape == (2, 4) and list(times.index) == [20, 40]
+
+
+@pytest.mark.needs("weka")
+def test_what_weka_itself_reports_on_the_labour_contracts():
+    command = ["weka", "-c", "weka.classifiers.trees.J48", "--", "-t"]
+    command.append("/usr/share/doc/weka/examples/labor.arff")
+    output = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    assert str(dt.c45(dt.load("labor"), "class")) in output
+    assert re.search(r"(?s)Error on training data.*87\.7.*cross-validation.*73\.68", output)

@@ -1,7 +1,6 @@
 """The upload widget, worked as a reader would."""
 
 import re
-from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
@@ -13,9 +12,11 @@ from dtlearn.widgets.upload import READING, TREE, upload_widget
 
 
 def upload(widget, content, name="mine.csv"):
-    when = datetime(2024, 1, 1, tzinfo=UTC)
-    file = {"name": name, "type": "", "size": len(content), "last_modified": when}
-    widget.set(file=(file | {"content": memoryview(content)},))
+    """Send the file in pieces, as the browser does."""
+    for at in range(0, len(content) or 1, 1000):
+        about = {"name": name, "size": len(content), "at": at, "last": at + 1000 >= len(content)}
+        widget.controls["file"].receive(about, [memoryview(content[at : at + 1000])])
+    assert widget.error is None
 
 
 def words(widget):
@@ -121,3 +122,22 @@ def test_a_files_text_stays_text():
         widget.set(view=view)
         assert "<u>.csv" in widget.text and "<b>" in widget.text
         assert "<u>" not in widget.svg and "<b>" not in widget.svg
+
+
+def test_a_small_model_tree_shows_its_equation():
+    widget = upload_widget()
+    widget.set(target="body_mass_g", learner="model tree")
+    assert "flipper_length_mm" in words(widget)
+
+
+def test_an_abandoned_upload_leaves_nothing_in_the_next():
+    widget = upload_widget()
+    widget.controls["file"].receive({"name": "a", "size": 99, "at": 0, "last": False}, [b"q,r,s"])
+    upload(widget, b"a,b\n1,x\n2,y\n")
+    assert list(widget.table) == ["a", "b"]
+
+
+def test_a_file_past_the_limit_is_refused_by_its_size_alone():
+    widget = upload_widget()
+    widget.controls["file"].receive({"name": "a", "size": 2 * 10**9, "at": 0, "last": True}, [b""])
+    assert "1,000 MB" in words(widget)
