@@ -22,6 +22,7 @@ class Column(NamedTuple):
     counts: np.ndarray  # their class counts, or the sums (n, Σy, Σy²)
     known: float  # their total weight
     unknown: float  # the weight of the node's other rows
+    room: np.ndarray  # for two more lists of counts, so that a search need not allocate them
 
 
 class Found(NamedTuple):
@@ -38,6 +39,15 @@ class Found(NamedTuple):
 def nothing(column: Column) -> Found:
     """The result when a column offers no test."""
     return Found(False, np.nan, np.nan, 0, column.x[:0])
+
+
+@compilable
+def all_on_the_right(column: Column) -> tuple[np.ndarray, np.ndarray]:
+    """The counts of the left and right sides when a search begins."""
+    left, right = column.room[0], column.room[1]
+    for k in range(len(left)):
+        left[k], right[k] = 0.0, column.counts[k]
+    return left, right
 
 
 @inner_loop

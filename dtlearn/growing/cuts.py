@@ -8,6 +8,7 @@ from dtlearn.growing.column import (
     TOLERANCE,
     Column,
     Found,
+    all_on_the_right,
     known_share,
     nothing,
     tally,
@@ -31,7 +32,7 @@ def best_cut(
     Cut i lies between sorted rows i and i + 1. A later cut must win by more than `margin`.
     """
     x, y, w = column.x, column.y, column.w
-    left, right = np.zeros(len(column.counts)), column.counts.copy()
+    left, right = all_on_the_right(column)
     before, known, weight_left = impurity(right), known_share(column), 0.0
     best = (-np.inf, -1, 0.0)
     for i in range(last + 1):

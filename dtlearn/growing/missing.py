@@ -58,9 +58,13 @@ def usual_value(cells: np.ndarray, weight: np.ndarray, attribute: Attribute) -> 
         return math.nan
     if attribute.nominal:
         return first_highest(np.bincount(cells[known].astype(int), weight[known]).tolist())
-    values = cells[known]
-    mean = math.fsum(values * weight[known]) / math.fsum(weight[known])
-    nearest = values[np.abs(values - mean).argmin()]  # no cut may fall in a rounding error
+    return weighted_mean(cells[known], weight[known])
+
+
+def weighted_mean(values: np.ndarray, weight: np.ndarray) -> float:
+    """The mean, or a value that it equals but for rounding: no cut may fall between the two."""
+    mean = math.fsum(values * weight) / math.fsum(weight)
+    nearest = values[np.abs(values - mean).argmin()]
     rounding = 4 * math.ulp(np.abs(values).max())
     return float(nearest) if abs(nearest - mean) <= rounding else mean
 

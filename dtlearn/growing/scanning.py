@@ -97,6 +97,7 @@ def scanner(find: Callable[..., Any], impurity: Impurity) -> Callable[..., None]
         min_leaf: float,
         found: np.ndarray,
     ) -> None:
+        room = np.zeros(2 * n_counts).reshape(2, -1)
         sorted_y, sorted_w, sorted_sizes = y.copy(), w.copy(), sizes.copy()
         all_counts, total, alike = np.zeros(n_counts), 0.0, True
         for i in range(len(y)):
@@ -121,7 +122,7 @@ def scanner(find: Callable[..., Any], impurity: Impurity) -> Callable[..., None]
             if known > 0:
                 x, unknown = values[line, :n], max(total - known, 0.0)
                 column = Column(
-                    x, sorted_y[:n], sorted_w[:n], sorted_sizes[:n], counts, known, unknown
+                    x, sorted_y[:n], sorted_w[:n], sorted_sizes[:n], counts, known, unknown, room
                 )
                 write(find(column, min_leaf, impurity, shortcut), found[line])
 

@@ -12,6 +12,7 @@ from dtlearn.growing.column import (
     TOLERANCE,
     Column,
     Found,
+    all_on_the_right,
     counts_by_value,
     known_share,
     nothing,
@@ -82,7 +83,7 @@ def best_stop(
     impurity: Impurity,
 ) -> tuple[float, int]:
     """The highest gain on the way through `moves`, and after how many moves it comes."""
-    left, right = np.zeros(len(column.counts)), column.counts.copy()
+    left, right = all_on_the_right(column)
     before, size_left, total = impurity(right), 0.0, size(sizes)
     is_left, best = np.zeros(len(table)), (-np.inf, 0)
     for step, v in enumerate(moves):

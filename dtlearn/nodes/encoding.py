@@ -152,10 +152,21 @@ def with_all_columns(
     return wider.set_axis(labels([*data.columns, *(a.name for a in absent)]), axis=1)
 
 
+def is_encoded(data: pd.DataFrame, attributes: Sequence[Attribute]) -> bool:
+    """Does the table hold just these attributes, in order, and all as plain floats?"""
+    return (
+        all(a.kind == "number" and not a.missing_is_value for a in attributes)
+        and list(positions(data).items()) == [(plain(a.name), [a.column]) for a in attributes]
+        and set(data.dtypes) == {np.dtype(float)}
+    )
+
+
 def encode(
     data: pd.DataFrame, attributes: Sequence[Attribute], used: Iterable[Attribute]
 ) -> np.ndarray:
-    """The cells of new rows, a line for each attribute. Only the `used` lines are filled in."""
+    """The cells of new rows, a line for each attribute. Only the `used` lines are reliable."""
+    if is_encoded(data, attributes):
+        return np.ascontiguousarray(data.to_numpy().T)  # as a rule, this copies nothing
     cells, where = np.empty((len(attributes), len(data))), positions(data)
     for attribute in used:
         name = plain(attribute.name)

@@ -23,7 +23,7 @@ class Flat(NamedTuple):
 def flatten(root: Node, *, fractional: bool = False) -> Flat:
     """The tree in arrays. With `fractional`, unplaced rows divide as the training weight did."""
     nodes, share = [root], [1.0]
-    tests, first_test = [], [0]
+    tests, first_test, usual = [], [0], []
     for node in nodes:  # grows as we go, so that a node's children lie side by side
         nodes += node.children
         if node.test:
@@ -31,6 +31,7 @@ def flatten(root: Node, *, fractional: bool = False) -> Flat:
             tests += [node.test, *(surrogate.test for surrogate in stand_ins)]
             share += weight_shares(node) if fractional else node.shares
         first_test.append(len(tests))
+        usual.append(UNKNOWN if fractional else usual_branch(node))
     lookups = [test.lookup() for test in tests]
     first_child = np.array([*accumulate((len(node.children) for node in nodes), initial=1)])
     arrays = (
@@ -39,6 +40,7 @@ def flatten(root: Node, *, fractional: bool = False) -> Flat:
         np.array(
             [node.test.threshold if isinstance(node.test, Cut) else math.nan for node in nodes]
         ),
+        np.array(usual),
         np.array(first_test),
         np.array([test.attribute.column for test in tests], np.int64),
         np.array([*accumulate((len(keys) for keys, _ in lookups), initial=0)]),
@@ -49,17 +51,29 @@ def flatten(root: Node, *, fractional: bool = False) -> Flat:
     return Flat(nodes, arrays, np.diff(first_child) > 0, np.array(share))
 
 
+def usual_branch(node: Node) -> int:
+    """The branch that takes the whole of a row that no test or surrogate can place, if one does."""
+    return node.shares.index(1) if 1 in node.shares and node.surrogates is not None else UNKNOWN
+
+
 def weight_shares(node: Node) -> list[float]:
     """Each child's part of the training weight."""
     total = sum(child.weight for child in node.children)
     return [child.weight / total for child in node.children]
 
 
+def read_only(cells: np.ndarray) -> np.ndarray:
+    """A DataFrame lends its own cells read-only. Treating all alike spares a second compile."""
+    view = cells.view()
+    view.flags.writeable = False
+    return view
+
+
 def first_stops(flat: Flat, cells: np.ndarray) -> np.ndarray:
     """For each row, its leaf, or else the first node that cannot place it."""
-    stops = np.zeros(cells.shape[1], np.int64)
-    _first_stops(flat.arrays, cells, stops, np.empty(256, np.int64))
-    return stops
+    stops = np.zeros(cells.shape[1], np.uintp)  # unsigned: no check for a negative index
+    _first_stops(flat.arrays, read_only(cells), stops, np.empty(256, np.uintp))
+    return stops.view(np.intp)
 
 
 def spread(
@@ -68,22 +82,26 @@ def spread(
     """For these rows, the weighted mix of the nodes' `answers`, and the likeliest node."""
     mixed, likeliest = np.zeros((len(rows), answers.shape[1])), np.zeros(len(rows), np.int64)
     todo, todo_share = np.empty(len(flat.nodes), np.int64), np.empty(len(flat.nodes))
-    _spread(flat.arrays, flat.share, cells, rows, answers, mixed, likeliest, todo, todo_share)
+    _spread(
+        flat.arrays, flat.share, read_only(cells), rows, answers, mixed, likeliest, todo, todo_share
+    )
     return mixed, likeliest
 
 
 @inner_loop
 def next_node(arrays: tuple, cells: np.ndarray, row: int, node: int) -> int:
     """The child of an inner node that a row goes to; the node itself if it cannot place the row."""
-    first_child, column, threshold, first_test, test_column, key_at, keys, branch_at, table = arrays
-    cell = cells[column[node], row]
+    first_child, column, threshold, usual, first_test = arrays[:5]
+    test_column, key_at, keys, branch_at, table = arrays[5:]
+    cell = cells[np.uintp(column[node]), row]
     if not math.isnan(cell - threshold[node]):  # the usual case: a known number at a cut
         return first_child[node] + (cell > threshold[node])
     t, branch = first_test[node], UNKNOWN
-    while branch == UNKNOWN and t < first_test[node + 1]:  # the test, then its surrogates
+    while branch == UNKNOWN and t < first_test[np.intp(node) + 1]:  # the test, then its surrogates
         lookup = keys[key_at[t] : key_at[t + 1]], table[branch_at[t] : branch_at[t + 1]]
         t, branch = t + 1, branch_of(cells[test_column[t], row], lookup[0], lookup[1])
-    return node if branch == UNKNOWN else first_child[node] + branch
+    branch = usual[node] if branch == UNKNOWN else branch
+    return np.intp(node) if branch == UNKNOWN else first_child[node] + branch
 
 
 @kernel
@@ -99,7 +117,7 @@ def _first_stops(arrays: tuple, cells: np.ndarray, stops: np.ndarray, moving: np
             for i in range(n):
                 row = moving[i]
                 node = stops[row]
-                stops[row] = child = next_node(arrays, cells, row, node)
+                stops[row] = child = np.uintp(next_node(arrays, cells, row, node))
                 moving[still] = row
                 still += (child != node) & (column[child] >= 0)
             n = still

@@ -71,6 +71,7 @@ def losses_by_alpha(root: Node, losses: Losses, risk: Risk, alphas: np.ndarray) 
 def choose_alpha(curve: pd.DataFrame, *, rule: str = "1se") -> float:
     """The alpha of the smallest tree with the least error ("min"), or within one standard error."""
     one_of(rule, RULES, "rule")
-    best = curve.loc[curve["cv_error"][::-1].idxmin()]
+    smallest_first = curve.sort_values("alpha", ascending=False)  # so that it wins a tie
+    best = curve.loc[smallest_first["cv_error"].idxmin()]
     limit = best["cv_error"] * (1 + TIE) + (best["cv_se"] if rule == "1se" else 0)
     return float(curve.loc[curve["cv_error"] <= limit, "alpha"].max())

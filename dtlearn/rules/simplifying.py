@@ -51,7 +51,9 @@ def drops(rule: Rule, judge: Judge) -> Iterator[tuple[int, Verdict, Verdict]]:
     while rule.conditions:
         verdicts = judge.without_each(rule)
         best = first_highest([-verdict.estimate for verdict in verdicts])
-        if verdicts[best].estimate > now.estimate * (1 + TIE) or verdicts[best].estimate >= 1:
+        worse = verdicts[best].estimate > now.estimate * (1 + TIE)
+        hopeless = verdicts[best].estimate >= 1
+        if worse or hopeless:
             return
         yield best, now, verdicts[best]
         rule, now = rule.without(best), verdicts[best]
