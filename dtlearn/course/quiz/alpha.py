@@ -33,7 +33,7 @@ CLEAR = 0.5  # between any two links that are compared
 COMMON = ("by-leaves", "not-divided")
 HINTS = (
     "Count the node's errors as a leaf, and the errors of the leaves below it.",
-    "Divide the difference by the leaves that pruning saves: one fewer than there are.",
+    "g is the risk added, divided by the leaves removed: one fewer than there are.",
 )
 MESSAGES = {
     "risk-only": "That is the errors alone. Add alpha for each leaf.",
@@ -98,7 +98,7 @@ def draw_links(rng: Random, first_leaves: int) -> Problem | None:
     price = rng.choice(prices)  # between the two, and clear of both
     side = rng.choice(root.children)
     stale = next(link.strength for link in before if link.node is second.node)
-    again = "The first cut changed this node's subtree. Work its alpha out again."
+    again = "The first cut changed this node's subtree. Work its g out again."
     next_key = link_key(after[0].node, pruned)
     next_key = next_key._replace(mistakes=[*next_key.mistakes, Mistake("stale-link", again, stale)])
     keys = [link_key(root, root), link_key(side, root), next_key, cost_key(root, price)]
@@ -133,7 +133,7 @@ def cost_key(root: Node, price: int) -> Key:
 def link_working(link: Link) -> str:
     return (
         f"As a leaf it makes {link.leaf_risk:g} errors; its {link.n_leaves} leaves make "
-        f"{link.subtree_risk:g}.\nalpha = ({link.leaf_risk:g} − {link.subtree_risk:g}) / "
+        f"{link.subtree_risk:g}.\ng = ({link.leaf_risk:g} − {link.subtree_risk:g}) / "
         f"({link.n_leaves} − 1) = {link.strength:.2f}"
     )
 
@@ -141,7 +141,7 @@ def link_working(link: Link) -> str:
 def problem(
     root: Node, side: Node, first: Link, pruned: Node, price: int, keys: list[Key]
 ) -> Problem:
-    number = {node.test: at for at, node in enumerate(walk(root)) if node.test}
+    number = {node.test: at for at, node in enumerate(walk(root)) if node.children}
     link_of = {link.node: link for link in links(root)}
 
     def link_table(tree: Node) -> str:
@@ -149,19 +149,19 @@ def problem(
             [number[node.test], as_leaf, f"{below:g}", n_leaves, f"{strength:.2f}"]
             for strength, node, as_leaf, below, n_leaves in links(tree)
         ]
-        return table(["node", "risk as leaf", "risk of subtree", "leaves", "alpha"], lines)
+        return table(["node", "risk as leaf", "risk of subtree", "leaves", "g"], lines)
 
     weakest, (risk, k) = number[first.node.test], risk_and_leaves(pruned)
-    wrong = {at: "Another node has a lower alpha." for at in number.values() if at != weakest}
-    lowest = "Find the alpha of all five inner nodes. The lowest is the weakest link."
-    afresh = "Make that node a leaf, and work out the alphas above it again."
-    cut_all = "Cut each weakest link in turn, for as long as its alpha is below the price."
+    wrong = {at: "Another node has a lower g." for at in number.values() if at != weakest}
+    lowest = "Find g for all five inner nodes. The lowest is the weakest link."
+    afresh = "Make that node a leaf, and work out g again for the nodes above it."
+    cut_all = "Cut each weakest link in turn, for as long as its g is below the price."
     questions = [
         *(
             Question(
                 title,
-                f"At what alpha does node {number[node.test]} cost the same as a leaf as it does "
-                "with its whole subtree?",
+                f"What is g for node {number[node.test]}: the alpha at which keeping its subtree "
+                "costs the same as cutting it back to a leaf?",
                 Number(name, key, places=2, points=2, hints=HINTS),
                 text(link_working(link_of[node])),
             )
@@ -174,13 +174,13 @@ def problem(
             "The weakest link",
             "As alpha rises from 0, which node is the first to become a leaf?",
             Choice("weakest_node", weakest, wrong, hints=[lowest]),
-            link_table(root) + text(f"Node {weakest} has the lowest alpha."),
+            link_table(root) + text(f"Node {weakest} has the lowest g."),
         ),
         Question(
             "The next cut",
             "Once that node is a leaf, at what alpha does the next cut come?",
             Number("next_alpha", keys[2], places=2, points=3, hints=[afresh, *HINTS]),
-            link_table(pruned) + text(f"The lowest alpha is now {keys[2].right:.2f}."),
+            link_table(pruned) + text(f"The lowest g is now {keys[2].right:.2f}."),
         ),
         Question(
             "The best subtree",

@@ -36,7 +36,10 @@ def is_like(heading: object, *kinds: re.Pattern[str]) -> bool:
 
 def read_text(path: Path, options: dict[str, Any]) -> Reading:
     """The file's cells, of which none is taken for a number or a date."""
-    return read_with_notes(path, like=pd.DataFrame(), merge_spellings=False, **options)
+    reading = read_with_notes(path, like=pd.DataFrame(), merge_spellings=False, **options)
+    if options.get("header") == 0:  # a trailing separator makes no column
+        return replace(reading, cells=reading.cells.dropna(axis="columns", how="all"))
+    return reading
 
 
 def as_lines(path: Path, options: dict[str, Any]) -> Reading | None:

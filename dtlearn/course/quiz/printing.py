@@ -20,7 +20,7 @@ header { display: flex; justify-content: space-between; gap: 1em; border-bottom:
 h1 { font-size: 15pt; margin: .5em 0 .2em } p { margin: .4em 0 }
 table { border-collapse: collapse; margin: .4em 0; font-size: 9pt; break-inside: avoid }
 th, td { border: 1px solid #999; padding: 0 .5em; text-align: center }
-img { display: block; margin: auto; max-width: 100%; max-height: 88mm }
+img { display: block; margin: auto; max-width: 100%; max-height: 122mm }
 .question { break-inside: avoid; margin-top: 3mm }
 .ask { display: flex; justify-content: space-between; align-items: start; gap: 4mm }
 .ask p { margin: 0 }
@@ -47,7 +47,7 @@ def document(title: str, sections: Iterable[str]) -> str:
 def top(paper: Paper, problem: Problem, kind: str) -> str:
     """Whose page this is, and what its problem gives."""
     return (
-        f"<header><b>{escape(paper.student)}</b><span>{kind} · {paper.code}</span></header>"
+        f"<header><b>{escape(paper.student)}</b><span>{kind}{paper.code}</span></header>"
         f"<h1>{problem.title} ({points_of(problem.points)})</h1>{''.join(problem.given)}"
     )
 
@@ -76,13 +76,14 @@ def marking_notes(question: Question) -> str:
         for m in slips
     )
     within = f"Accept ± {tolerance(task.places):.2g}. " if task.places else ""
+    within += "Half marks for other numbers within 0.01. " * (task.places == 3)
     return f"<p><small>{within}Known mistakes: {escape(listed)}.</small></p>"
 
 
 def sheet_pages(paper: Paper) -> list[str]:
     """What the student is handed."""
     return [
-        top(paper, problem, "Quiz") + text(RULES) + "".join(boxed(*each) for each in questions)
+        top(paper, problem, "") + text(RULES) + "".join(boxed(*each) for each in questions)
         for problem, questions in paper.numbered()
     ]
 
@@ -90,7 +91,7 @@ def sheet_pages(paper: Paper) -> list[str]:
 def key_pages(paper: Paper) -> list[str]:
     """The same problems, with their answers and all the working."""
     return [
-        top(paper, problem, "KEY")
+        top(paper, problem, "KEY · ")
         + "".join(boxed(k, q, q.answer, q.working + marking_notes(q)) for k, q in questions)
         for problem, questions in paper.numbered()
     ]

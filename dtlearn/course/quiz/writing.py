@@ -18,6 +18,7 @@ from dtlearn.workbook import write_new
 RECORD = Path(KEYS, "quiz.json")
 PRINTABLE, WORKED = Path("printable"), Path(KEYS, "worked")
 CLASS_SHEETS, CLASS_KEYS = Path("class-sheets.html"), Path(KEYS, "class-keys.html")
+PARTS = (KEYS, HANDOUTS, PRINTABLE)
 ELSEWHERE = "Nothing was changed. For a new quiz, choose another folder."
 
 
@@ -40,8 +41,8 @@ def record_for(folder: Path, topics: list[str], seed: str | None) -> Record:
     """The folder's record, which must agree with what is asked for, or a new one."""
     path = folder / RECORD
     if not path.exists():
-        if seed is None and any((folder / KEYS).glob("*.ipynb")):
-            raise ValueError(f"{folder} holds keys, but not their seed in {RECORD}. {ELSEWHERE}")
+        if seed is None and any(any((folder / part).glob("*")) for part in PARTS):
+            raise ValueError(f"{folder} holds a quiz, but not its seed in {RECORD}. {ELSEWHERE}")
         return Record(secrets.token_hex(16) if seed is None else seed, topics, [])
     try:
         stored = Record(**json.loads(path.read_bytes()))
@@ -111,6 +112,11 @@ def make_quiz(
                 f"{folder / path} is not the key that this seed gives: it was edited or damaged, "
                 f"or made by another version of dtlearn. {ELSEWHERE}"
             )
+    keyless = {stems[student] for student in students if student not in present}
+    for path, content in files.items():  # such as handouts whose keys were moved away
+        old = folder / path
+        if path.stem in keyless and old.exists() and old.read_bytes() != content:
+            raise ValueError(f"{old} is not of this quiz. {ELSEWHERE}")
 
     folder.mkdir(parents=True, exist_ok=True)
     (folder / KEYS).mkdir(mode=0o700, exist_ok=True)
