@@ -20,6 +20,7 @@ header { display: flex; justify-content: space-between; gap: 1em; border-bottom:
 h1 { font-size: 15pt; margin: .5em 0 .2em } p { margin: .4em 0 }
 table { border-collapse: collapse; margin: .4em 0; font-size: 9pt; break-inside: avoid }
 th, td { border: 1px solid #999; padding: 0 .5em; text-align: center }
+tr:has(> :nth-child(13)) > * { padding: 0 .2em; font-weight: normal }
 img { display: block; margin: auto; max-width: 100%; max-height: 122mm }
 .question { break-inside: avoid; margin-top: 3mm }
 .ask { display: flex; justify-content: space-between; align-items: start; gap: 4mm }
