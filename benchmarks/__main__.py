@@ -6,7 +6,7 @@ import os
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[variable] = "1"  # before NumPy is imported
 
-from benchmarks import fitting, scaling, starting  # noqa: E402
+from benchmarks import fitting, grading, painting, scaling, starting  # noqa: E402
 from benchmarks.timing import HEADER, Result  # noqa: E402
 from dtlearn.learners.warm_up import warm_up  # noqa: E402
 
@@ -16,6 +16,8 @@ SECTIONS = {
     "shapes": (fitting.shapes, HEADER),
     "predicting": (fitting.predicting, HEADER),
     "starting": (starting.starting, HEADER),
+    "painting": (painting.painting, HEADER),
+    "grading": (grading.grading, HEADER),
     "memory": (fitting.memory, ["Fit", "Peak, over the table as float64", "Target: 5×"]),
     "scaling": (scaling.scaling, ["Work", "2,000 rows", "20,000 rows", "Growth"]),
 }

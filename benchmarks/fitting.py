@@ -45,7 +45,7 @@ OTHER_SHAPES: list[tuple[str, int, dict, dict]] = [
 
 def described(learner: str, rows: int, shape: dict) -> str:
     details = [f"{key} {value}" for key, value in shape.items() if value and key != "seed"]
-    return ", ".join([f"`{learner}`", f"{rows:,} rows", *details])
+    return ", ".join([f"`{learner}`", f"{rows:,} row" + "s" * (rows > 1), *details])
 
 
 def fits(cases: list[tuple[str, int, dict, dict]]) -> Iterator[Result]:

@@ -1,6 +1,5 @@
 """`dtlearn grade` against `nbgrader autograde`, on the same submissions."""
 
-import argparse
 import copy
 import csv
 import os
@@ -9,19 +8,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.timing import Result
 from dtlearn.course.grading.matching import find_masters
 from dtlearn.course.master import CHECK, SOLUTION, Master, Notebook, notebook_text, source
-from dtlearn.learners.warm_up import warm_up
-
-
-class Times(NamedTuple):
-    """Seconds of wall time for each submission, the start of each command included."""
-
-    dtlearn: float
-    nbgrader: float
 
 
 def for_nbgrader(master: Master) -> Notebook:
@@ -68,10 +60,9 @@ def scores(path: Path, column: str) -> dict[str, float]:
         return {row[column]: float(row["score"]) for row in csv.DictReader(file)}
 
 
-def time_grading(students: int = 30, *, sheet: str = "01") -> Times:
+def grading(students: int = 30, sheet: str = "01") -> Iterator[Result]:
     """Grade one class with each tool, ours on two cores, and check that the scores agree."""
     master = find_masters(sheet)[""]
-    warm_up()
     with tempfile.TemporaryDirectory() as name:
         course = Path(name)
         write(course / "source/sheet/sheet.ipynb", for_nbgrader(master))
@@ -87,16 +78,5 @@ def time_grading(students: int = 30, *, sheet: str = "01") -> Times:
         found = scores(course / "marks/grades.csv", "student")
         if found != (expected := scores(course / "grades.csv", "student_id")):
             raise AssertionError(f"We gave {found}, and nbgrader gave {expected}.")
-    return Times(ours / students, theirs / students)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=30)
-    parser.add_argument("--sheet", default="01")
-    args = parser.parse_args()
-    times = time_grading(args.students, sheet=args.sheet)
-    print(f"dtlearn grade       {times.dtlearn:.2f} s a submission")
-    print(
-        f"nbgrader autograde  {times.nbgrader:.2f} s, {times.nbgrader / times.dtlearn:.1f}× as long"
-    )
+    work = f"Sheet {sheet}, {students} students, each"
+    yield Result(work, ours / students, "`nbgrader autograde`", theirs / students, 2)

@@ -3,11 +3,11 @@
 import math
 from statistics import fmean
 
-import numpy as np
 import pandas as pd
 
 from dtlearn.growing.candidates import ILLEGAL, Candidates
 from dtlearn.growing.column import TOLERANCE
+from dtlearn.growing.own import finite
 from dtlearn.measures.costs import first_highest
 from dtlearn.measures.information import gain_ratio, information_gain
 from dtlearn.measures.splits import ratio
@@ -73,9 +73,3 @@ def own_score(candidates: Candidates, position: int) -> float:
     if isinstance(data[name].dtype, pd.CategoricalDtype):  # spare the function empty groups
         data[name] = data[name].cat.remove_unused_categories()
     return finite(candidates.recipe.score(data, name, rows.table.schema.target.name), "score")
-
-
-def finite(value: float, function: str) -> float:
-    if not isinstance(value, int | float | np.number) or not math.isfinite(value):
-        raise ValueError(f"The {function} function must return a finite number, not {value!r}.")
-    return float(value)

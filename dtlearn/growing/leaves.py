@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dtlearn.compiling import kernel
+from dtlearn.growing.own import own_counts
 from dtlearn.growing.recipe import Recipe
 from dtlearn.measures.costs import Label, Loss, label_losses, least_loss, majority
 from dtlearn.nodes.node import Node
@@ -32,7 +33,7 @@ def labelled(counts: Sequence[float], loss: Loss | None, rule: Label | None) -> 
 
 def checked_label(rule: Label, counts: Sequence[float]) -> int:
     """What the user's own rule says, if that is the position of a class."""
-    label = rule(np.array(counts))
+    label = rule(own_counts(counts))
     if not (isinstance(label, int | np.integer) and 0 <= label < len(counts)):
         raise ValueError(
             f"The label function must return the position of a class, 0 to {len(counts) - 1}, "

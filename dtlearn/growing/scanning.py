@@ -12,6 +12,7 @@ from numba.core.errors import NumbaError
 
 from dtlearn.compiling import compilable, inner_loop, kernel
 from dtlearn.growing.column import Column, tally
+from dtlearn.growing.own import finite, own_counts
 from dtlearn.growing.recipe import Search
 from dtlearn.measures.counts import Impurity
 from dtlearn.measures.impurity import entropy, gini, misclassification, variance
@@ -147,13 +148,6 @@ def call_own_impurity(counts: np.ndarray) -> float:
 
 
 def own_impurity(counts: np.ndarray) -> float:
-    counts = np.maximum(counts, 0.0)  # a copy, free of rounding error below zero
-    if not any(counts.tolist()):
+    if max(counts.tolist()) <= 0:
         return 0.0
-    value = _own_impurity.get()(counts)
-    if not isinstance(value, int | float | np.number) or not math.isfinite(value):
-        raise ValueError(
-            f"An impurity must return a finite number, but for the counts {counts.tolist()} "
-            f"yours returned {value}."
-        )
-    return float(value)
+    return finite(_own_impurity.get()(own_counts(counts)), "impurity", counts)

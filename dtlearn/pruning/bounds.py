@@ -4,7 +4,7 @@ import inspect
 from functools import lru_cache, partial
 
 from dtlearn.growing.arguments import at_least, functions
-from dtlearn.growing.choosing import finite
+from dtlearn.growing.own import finite
 from dtlearn.measures.bounds import Bound, confidence_for, j48_error, pessimistic_error, z_for
 
 USUAL_CONFIDENCE = 0.25

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from operator import attrgetter
 
-import numpy as np
-
 from dtlearn.growing.arguments import one_of
+from dtlearn.growing.own import own_counts
 from dtlearn.growing.recipe import Recipe
 from dtlearn.measures.costs import TIE
 from dtlearn.measures.splits import gain
@@ -43,7 +42,7 @@ def chosen_risk(risk: str, recipe: Recipe) -> Risk:
 
     def total_impurity(node: Node) -> float:
         if node.weight and node.counts:
-            return node.weight * recipe.impurity(np.array(node.counts))
+            return node.weight * recipe.impurity(own_counts(node.counts))
         return node.risk  # in regression the two are the same
 
     return attrgetter("risk") if risk == "errors" else total_impurity

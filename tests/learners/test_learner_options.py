@@ -177,3 +177,20 @@ def test_an_error_in_an_own_impurity_is_an_ordinary_one():
 def test_any_label_names_the_target(name):
     data = GAPPY.set_axis(pd.Index([("a", 1), name], dtype=object, tupleize_cols=False), axis=1)
     assert dt.id3(data, name).n_leaves == 2
+
+
+def as_a_list(counts):
+    if not counts or counts.count(0) == len(counts) - 1:
+        return 0
+    return 1 - sum((count / sum(counts)) ** 2 for count in counts)
+
+
+def as_an_array(counts):
+    return 1 - ((counts[counts > 0] / counts.sum()) ** 2).sum()
+
+
+@pytest.mark.parametrize("impurity", [as_a_list, as_an_array])
+def test_own_functions_may_treat_counts_as_a_list_or_an_array(impurity):
+    tree = dt.id3(WEATHER, "play", impurity=impurity, label=lambda c: c.index(max(c)))
+    assert tree.candidates().loc["outlook", "gain"] == pytest.approx(0.1163, abs=1e-4)
+    assert tree.predict(WEATHER).tolist() == WEATHER["play"].tolist()
