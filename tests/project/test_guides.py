@@ -1,0 +1,73 @@
+"""The plans, the glossary and the list of commands name only things that exist."""
+
+import pkgutil
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+import dtlearn.cli
+from dtlearn.course.quiz.topics import topics_named
+
+ROOT = Path(__file__).parents[2]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def rows_of(plan):
+    lines = re.findall(r"^\|( \d+ \|.*)\|$", plan, re.MULTILINE)
+    return [[cell.strip(" `") for cell in line.split("|")] for line in lines]
+
+
+def cells_under(titles, chapter):
+    """The code cells in these sections of a chapter. Each section must exist."""
+    (path,) = (ROOT / "notebooks").glob(f"{int(chapter):02}_*.ipynb")
+    code, above, seen = [], {}, set()
+    for cell in nbformat.read(path, as_version=4).cells:
+        if cell.cell_type == "markdown":
+            for marks, title in re.findall(r"^(#+) (.*)", cell.source, re.MULTILINE):
+                above = {m: t for m, t in above.items() if m < marks} | {marks: title}
+                seen.add(title)
+        elif titles & set(above.values()):
+            code.append(cell)
+    assert titles <= seen
+    return code
+
+
+PLANS = {plan.splitlines()[0]: plan for plan in page("teaching.md").split("\n### ")[1:]}
+
+
+def test_there_are_plans_for_one_three_and_six_lectures():
+    assert len(PLANS) == 1 + 3 + 6
+
+
+@pytest.mark.parametrize("title", PLANS)
+def test_a_plan_fills_a_lecture_with_real_sections(title):
+    rows = rows_of(PLANS[title])
+    assert sum(int(row[0]) for row in rows) == 90
+    for _, chapter, sections, live, widget in rows:
+        cells = cells_under(set(re.findall(r"\*(.+?)\*", sections)), chapter)
+        typed = [cell.source for cell in cells if "live" in cell.metadata.get("tags", [])]
+        assert not live or f"show_source({live})" in typed
+        assert not widget or any(f"{widget}(" in cell.source for cell in cells)
+
+
+def test_the_plans_set_real_quizzes():
+    afterwards = " ".join(re.findall(r"Afterwards:(?:.+\n)+", page("teaching.md")))
+    assert set(re.findall(r"`(\w+)`", afterwards)) == {"all", *topics_named(["all"])}
+
+
+def test_the_glossary_names_real_functions():
+    names = re.findall(r"`(\w+\.[\w.]+)`", page("glossary.md"))
+    assert names
+    for name in names:
+        assert pkgutil.resolve_name("dtlearn." + name.removeprefix("dt."))
+
+
+def test_every_command_is_listed_with_a_link():
+    modules = pkgutil.iter_modules(dtlearn.cli.__path__)
+    listed = re.findall(r"^\| `dtlearn (\w+).*\]\(.+\) \|$", page("command-line.md"), re.MULTILINE)
+    assert sorted(listed) == sorted(m.name for m in modules if not m.name.startswith("_"))
