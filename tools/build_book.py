@@ -11,8 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tools.api_page import api_page
-from tools.links import PAGES, broken_links
+from api_page import api_page
+from links import PAGES, broken_links
 
 ROOT = Path(__file__).resolve().parent.parent
 SITE = ROOT / "build" / "book"

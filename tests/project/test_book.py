@@ -2,13 +2,13 @@
 
 import re
 
+import build_book
 import nbformat
 import pytest
+from api_page import api_page
+from links import broken_links
 
 import dtlearn as dt
-from tools import build_book
-from tools.api_page import api_page
-from tools.links import broken_links
 
 
 @pytest.fixture
