@@ -6,12 +6,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import dtlearn as dt
 from dtlearn.course import mistakes
 from dtlearn.course.answers import Key, Mistake
+from dtlearn.course.diagnoses import MESSAGES
 from dtlearn.course.functions import Arguments, Function
+from dtlearn.evaluation.attributes import shuffled
+from dtlearn.growing.lines import adjusted_error
+from dtlearn.pruning.cost_complexity import link_strength
 from dtlearn.rules.network import fires
 
 
@@ -27,6 +32,7 @@ class Blank:
     key: Callable[..., Key] | None = None  # the right result, with a catalogue of mistakes
     slips: Sequence[Mistake] = ()
     given: Mapping[str, Any] = field(default_factory=dict)  # earlier blanks that it may call
+    accept: Callable[..., bool] | None = None  # where more than one result is right
 
     @property
     def name(self) -> str:
@@ -48,6 +54,7 @@ class Blank:
             self.inputs,
             mistakes=self.slips,
             given=self.given,
+            accept=self.accept,
             forbid=[self.finished],
         )
 
@@ -65,6 +72,15 @@ def bound_key(*arguments: float) -> Key:
     return mistakes.without_variants(mistakes.pessimistic_error(*arguments))
 
 
+def moved_alike(result: pd.DataFrame, right: pd.DataFrame, data: pd.DataFrame, *_: Any) -> bool:
+    """Do both tables hold the same cells, with the same columns out of their first order?"""
+
+    def outline(table: pd.DataFrame) -> dict[str, Any]:
+        return {c: (sorted(table[c]), list(table[c]) == list(data[c])) for c in table}
+
+    return outline(result) == outline(right)
+
+
 def questions(*columns: str) -> list[Arguments]:
     """Small tables, each a pair such as "aab yny" of an attribute and a class; ? is a gap."""
     tables = [dict(zip(("attribute", "class"), map(list, pair.split()))) for pair in columns]
@@ -74,6 +90,7 @@ def questions(*columns: str) -> list[Arguments]:
 COUNTS = [([9, 5],), ([1, 3],), ([7, 7],), ([4, 0],), ([2, 3, 4],), ([0.5, 2.5, 0],)]
 SPLITS = ("aaabb yynnn", "aaaabbc yyynnyn", "aabbbccc xyxzzyyz", "aaaaabbb yyyynnny")
 LOSSES = ([[0, 1], [5, 0]], [[0, 4], [1, 0]], [[0, 1, 9], [4, 0, 1], [2, 6, 0]])
+ROWS = pd.DataFrame({"x": range(12), "y": list("abcdefghijkl")}, index=range(5, 17))
 GAIN = r"H(\text{all rows}) - \sum_v \frac{N_v}{N}\, H(\text{rows with value } v)"
 COUNTING = "from dtlearn import count_table, entropy"
 
@@ -137,6 +154,40 @@ EVERYWHERE = [
                 "w-unused",
                 "The exponent w is not used.",
                 lambda gain, cost, w=1: dt.nunez(gain, cost),
+            )
+        ],
+    ),
+    Blank(
+        link_strength,
+        r"g(t) = \frac{R(t) - R(T_t)}{|T_t| - 1}",
+        [(5, 2, 2), (5, 2, 3), (1, 0, 3), (4, 4, 2), (30.5, 12, 7)],
+        slips=[
+            Mistake("by-leaves", MESSAGES["by-leaves"], lambda leaf, kept, n: (leaf - kept) / n),
+            Mistake("reversed", MESSAGES["reversed"], lambda *given: -link_strength(*given)),
+        ],
+    ),
+    Blank(
+        adjusted_error,
+        r"\text{adjusted error} = \text{error} \times \frac{n + v}{n - v}",
+        [(1, 8, 2), (2, 9, 3), (0.224, 8, 5), (3.5, 100, 4)],
+        slips=[
+            Mistake(
+                "upside-down",
+                "The factor is upside down. It must make the error larger.",
+                lambda error, n, v: error * (n - v) / (n + v),
+            )
+        ],
+    ),
+    Blank(
+        shuffled,
+        r"\text{importance} = \text{error with the column shuffled} - \text{error}",
+        [(ROWS[:n], name, np.random.default_rng(0)) for n, name in ((10, "x"), (12, "y"))],
+        accept=moved_alike,
+        slips=[
+            Mistake(
+                "not-moved",
+                "Nothing has moved. pandas puts a shuffled Series back in order: assign an array.",
+                lambda data, name, random: data,
             )
         ],
     ),

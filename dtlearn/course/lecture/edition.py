@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from dtlearn import workbook
@@ -10,7 +10,15 @@ from dtlearn.course.lecture import sizes
 from dtlearn.course.lecture.blanks import Blank, blank_for
 from dtlearn.course.lecture.prose import kind_of, sorted_blocks
 from dtlearn.course.lecture.slides import Deck, with_tag
-from dtlearn.course.lecture.style import NOTEBOOK_STYLE, NOTES, RUN_AGAIN, SET_UP, magnified
+from dtlearn.course.lecture.style import (
+    BLANK,
+    NOTEBOOK_STYLE,
+    NOTES,
+    REVEAL,
+    RUN_AGAIN,
+    SET_UP,
+    magnified,
+)
 from dtlearn.course.master import (
     Cell,
     Notebook,
@@ -22,7 +30,7 @@ from dtlearn.course.master import (
 )
 
 LIVE = re.compile(r"show_source\((\w+)\)")
-CODE_ZOOM = 1.35  # makes a check or a listing as large as the code that is typed
+CODE_ZOOM = 1.3  # makes a check or a listing as large as the code that is typed
 
 
 def live_name(cell: Cell) -> str | None:
@@ -47,13 +55,27 @@ def without_imports(code: str, names: Collection[str]) -> str:
     return "\n".join(lines).strip()
 
 
+def parted(code: str, starts: Callable[[ast.stmt], bool]) -> tuple[str, str]:
+    """The code before the first statement that starts the second part, and the code from there."""
+    lines = code.splitlines()
+    cut = next((s.lineno - 1 for s in ast.parse(code).body if starts(s)), len(lines))
+    return "\n".join(lines[:cut]).strip(), "\n".join(lines[cut:])
+
+
+def marked(cell: Cell, names: Collection[str]) -> Cell:
+    """The cell, tagged to be run again if it uses a function with one of these names."""
+    nodes = ast.walk(ast.parse(source(cell)))
+    uses = any(isinstance(node, ast.Name) and node.id in names for node in nodes)
+    return with_tag(cell, RUN_AGAIN) if uses else cell
+
+
 def blank_cells(blank: Blank, names: Collection[str]) -> list[Cell]:
     """The formula, the function to fill in with its check, and the way to the finished one."""
     name, stub = blank.name, without_imports(blank.stub(), names)
     typed = new_cell("code", f'{stub}\n\nlecture.check("{name}")')
     # A comment, or running all the cells would give the code away and displace the typed function.
     reveal = new_cell("code", f'# lecture.reveal("{name}")')
-    cells = [with_tag(typed, "live"), with_tag(reveal, "reveal")]
+    cells = [with_tag(typed, BLANK), with_tag(reveal, REVEAL)]
     for cell in cells:
         cell["metadata"] |= magnified(CODE_ZOOM)
     return [new_cell("markdown", f"$${blank.formula}$$"), *cells]
@@ -80,22 +102,26 @@ def edition_of(chapter: Notebook, number: int) -> Notebook:
     names = filter(None, map(live_name, chapter["cells"]))
     blanks = {name: blank for name in names if (blank := blank_for(name, number))}
     first_code = next((cell for cell in chapter["cells"] if cell["cell_type"] == "code"), None)
-    deck, asked = Deck(), set()
+    deck, asked = Deck(), set[str]()
     for cell in chapter["cells"]:
         if cell["cell_type"] != "code":
             add_markdown(deck, source(cell))
             continue
         code, name = without_imports(source(cell), blanks), live_name(cell)
         if cell is first_code:
-            deck.place(set_up_cell(code, blanks, number), 2 * sizes.CODE_LINE)
-        elif name and name in blanks:
+            imports, code = parted(code, lambda s: not isinstance(s, ast.Import | ast.ImportFrom))
+            deck.place(set_up_cell(imports, blanks, number), 2 * sizes.CODE_LINE)
+        if name and name in blanks:
             deck.alone(*blank_cells(blanks[name], blanks))
             asked.add(name)
-        elif code:
+            continue
+        # What prepares for a widget goes on the slide before, to leave the widget more room.
+        before, widget = parted(code, lambda statement: "_widget(" in ast.unparse(statement))
+        if before and widget:
+            deck.code(marked(new_cell("code", before), asked))
+        if code:
             kept = {"metadata": cell["metadata"], "outputs": cell["outputs"]}
-            shown = new_cell("code", code) | kept
-            used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-            deck.code(with_tag(shown, RUN_AGAIN) if used & asked else shown)
+            deck.code(marked(new_cell("code", widget or code) | kept, asked))
     edition = new_notebook(deck.finished())
     edition["metadata"] |= NOTEBOOK_STYLE
     return edition

@@ -69,7 +69,8 @@ class Lecture:
         """Show the finished function, and use it from now on."""
         finished = self.blank(name).finished
         self.use(name, finished)
-        return show_source(finished)
+        ((path, code),) = show_source(finished).files.items()
+        return Listing({f"{path}: the next cells run this": code})
 
     def after_cell(self, _result: Any) -> None:
         """Undo an import that has displaced a typed function, and check one typed elsewhere."""

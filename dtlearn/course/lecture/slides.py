@@ -46,8 +46,11 @@ class Deck:
         self.notes.append(block)
 
     def text(self, block: str) -> None:
-        if kind_of(block) == "paragraph" and not block.rstrip("*").endswith((".", "?", ")", ">")):
+        remark = kind_of(block) == "paragraph" and "<details" not in block
+        if remark and not block.rstrip("*").endswith((".", "?", ")")):
             self.lead.append(block)
+        elif remark and not self.headings and sizes.block_height(block) > self.room:
+            self.note(block)  # not worth a slide of its own
         elif kind_of(block) == "list" and sizes.block_height(block) > sizes.HEIGHT - 2 * HEAD:
             for item in block.splitlines():
                 self.place(new_cell("markdown", item), sizes.block_height(item))
@@ -64,7 +67,7 @@ class Deck:
             self.room, least = 0, typed + height * largest
         self.place(cell, least)
         zoom = max(SMALLEST, min(largest, (self.room + least - typed) / height))
-        self.cells[-1]["metadata"] |= magnified(zoom)
+        self.cells[-1]["metadata"] |= magnified(zoom, columns=sizes.needs_columns(cell))
         self.room = 0 if sizes.is_widget(cell) else self.room + least - typed - height * zoom
 
     def alone(self, first: Cell, *others: Cell) -> None:
@@ -107,5 +110,9 @@ class Deck:
             self.notes = []
 
     def finished(self) -> list[Cell]:
+        """All the cells, with any formula that is too wide made smaller."""
         self.heading("# ")
+        for cell in self.cells:
+            if (width := sizes.formula_width(source(cell))) > sizes.WIDTH:
+                cell["metadata"] |= magnified(sizes.WIDTH / width)
         return self.cells

@@ -4,12 +4,14 @@ from typing import Any
 
 FONTS = "@deathbeds/jupyterlab-fonts"
 PRESENTING = "body[data-jp-deck-mode='presenting'] &"
-NOTES, RUNNING_HEAD, SET_UP, RUN_AGAIN = "notes", "running-head", "set-up", "run-again"
+NOTES, RUNNING_HEAD, SET_UP = "notes", "running-head", "set-up"  # tags
+BLANK, REVEAL, RUN_AGAIN = "blank", "reveal", "run-again"
+MAGNIFIED = (".jp-OutputArea-output", ".jp-RenderedMarkdown mjx-container[display]")
 
 
 def tagged(tag: str) -> str:
     """The selector for cells with this tag."""
-    return f"[data-jpf-cell-tags*=',{tag},']"
+    return f"[data-jpf-cell-tags*='{tag}']"  # a comma in it would be taken to end the selector
 
 
 def styles(*, always: dict[str, Any], presenting: dict[str, Any]) -> dict[str, Any]:
@@ -18,9 +20,10 @@ def styles(*, always: dict[str, Any], presenting: dict[str, Any]) -> dict[str, A
     return {FONTS: {"styles": always | {":root": on_slides}}}
 
 
-def magnified(zoom: float) -> dict[str, Any]:
-    """Metadata for a cell whose output is this much larger on a slide."""
-    return styles(always={}, presenting={".jp-OutputArea-output": {"zoom": f"{zoom:.2f}"}})
+def magnified(zoom: float, *, columns: bool = False) -> dict[str, Any]:
+    """Metadata for a cell whose output or displayed formulas are this much larger on a slide."""
+    rules = {part: {"zoom": f"{zoom:.2f}"} for part in MAGNIFIED}
+    return styles(always={}, presenting=rules | ({"pre": {"column-count": "2"}} if columns else {}))
 
 
 NOTEBOOK_STYLE = styles(
@@ -37,6 +40,7 @@ NOTEBOOK_STYLE = styles(
         ".jp-CodeCell.jp-deck-mod-onscreen": {"padding-bottom": "10px"},
         ".jp-Collapser": {"opacity": "0.15"},
         ".jp-collapseHeadingButton": {"display": "none"},
+        ".jp-OutputArea-promptOverlay": {"display": "none"},  # it takes a widget's clicks
         ".jp-RenderedMarkdown": {
             "--jp-content-font-size1": "26px",
             "--jp-content-line-height": "37px",
@@ -63,6 +67,10 @@ NOTEBOOK_STYLE = styles(
         tagged(RUNNING_HEAD): {"display": "block"},
         f"{tagged(RUNNING_HEAD)} p": {"color": "var(--jp-content-font-color2)"},
         f"{tagged(SET_UP)} .jp-InputArea-editor": {"display": "block", "height": "31px"},
+        # The finished code takes the place of the attempt, for both would not fit.
+        f"{tagged(BLANK)}:has(+ {tagged(REVEAL)}.jp-mod-active .jp-OutputArea-child)": {
+            "display": "none"
+        },
         f"{tagged(RUN_AGAIN)} .jp-InputArea-editor": {
             "border-left": "6px solid var(--jp-warn-color1) !important"
         },
