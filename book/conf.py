@@ -2,7 +2,6 @@
 
 project = html_title = "dtlearn"
 author = "the dtlearn authors"
-language = "en_GB"
 
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.viewcode", "book_extension"]
 # The contents end with docs/*, so that no page is forgotten. It may well have nothing to add.
