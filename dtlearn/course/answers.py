@@ -55,6 +55,17 @@ def diagnosed(mistake: Mistake, detail: str = "") -> Verdict:
     return Verdict(mistake.credit, mistake.name, mistake.message, detail)
 
 
+def any_of(mistakes: Sequence[Mistake], detail: str = "") -> Verdict:
+    """The verdict on an answer that each of these mistakes gives. It earns the least of them."""
+    if len(mistakes) == 1:
+        return diagnosed(mistakes[0], detail)
+    mistakes = sorted(mistakes, key=lambda mistake: mistake.name)
+    lines = dict.fromkeys(f"• {mistake.message}" for mistake in mistakes)
+    message = "\n".join(["Several known mistakes give this answer. It may be any of them:", *lines])
+    names = " or ".join(dict.fromkeys(mistake.name for mistake in mistakes))
+    return Verdict(min(mistake.credit for mistake in mistakes), names, message, detail)
+
+
 def as_key(right: Any) -> Key:
     """`right` as a key, which it may already be."""
     return right if isinstance(right, Key) else Key(right)

@@ -11,6 +11,7 @@ from dtlearn.course.master import Master, notebook_text, source
 from dtlearn.course.observe import Namespace, observe
 from dtlearn.course.sheet import Sheet
 from dtlearn.course.tasks import Task
+from dtlearn.saving.writing import write_atomically
 
 
 def run_cells(cells: Sequence[str]) -> Sheet:
@@ -76,6 +77,6 @@ def write_handout(path: Path, out: Path) -> str:
     if found := faults(master):
         raise ValueError("\n  ".join([f"{path} does not mark as it should:", *found]))
     out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_text(notebook_text(master.handout), encoding="utf-8", newline="\n")
+    write_atomically(notebook_text(master.handout).encode("utf-8"), out)
     tasks = master.sheet.tasks.values()
     return f"{len(tasks)} tasks, {sum(task.points for task in tasks):g} points"

@@ -10,18 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtlearn.course.answers import EARLY_ROUNDING, RIGHT, Key, Mistake, Verdict, diagnosed, wrong
 from dtlearn.tree import Tree
-
-TWO_PLACE_DRIFT = 0.0105  # how far working to two places can move a result
-ROUNDED_EARLY = Mistake(
-    EARLY_ROUNDING,
-    "This is close, as if you rounded along the way. Keep more places until the last step.",
-    credit=0.5,
-)
-TOO_FEW_PLACES = Verdict(
-    0.5, "too-few-places", "With so few decimal places, this could also be a known slip. Give more."
-)
 
 
 def as_number(answer: Any) -> float | None:
@@ -53,54 +42,6 @@ def close(a: float, b: float, places: int | None) -> bool:
     """Are these the same number, to this precision?"""
     both_nan = math.isnan(a) and math.isnan(b)
     return both_nan or math.isclose(a, b, rel_tol=1e-9, abs_tol=tolerance(places))
-
-
-def is_rounding_of(number: float, value: float) -> bool:
-    """Is `number` the value correctly rounded to two or more places (and not rounded away)?"""
-    return number != 0 and any(
-        round(number, places) == number and abs(number - value) <= 0.5 * 10.0**-places + 1e-12
-        for places in range(2, 9)
-    )
-
-
-def claimable(key: Key, places: int | None) -> list[Mistake]:
-    """The key's variants, and the mistakes whose number differs from every other in the key."""
-
-    def collides(position: int, mistake: Mistake) -> bool:
-        before, after = key.mistakes[:position], key.mistakes[position + 1 :]
-        if same(mistake.value, key.right, places):
-            return True
-        if mistake.credit == 1:  # variants all earn full marks, so only a repeat is dropped
-            return any(other.credit == 1 and same(mistake.value, other.value) for other in before)
-        return any(same(mistake.value, other.value, places) for other in (*before, *after))
-
-    return [mistake for at, mistake in enumerate(key.mistakes) if not collides(at, mistake)]
-
-
-def judge_number(answer: Any, key: Key, places: int | None) -> Verdict:
-    """The verdict on a number: the right value is tried first, then variants, then mistakes."""
-    number = as_number(answer)
-    if number is None:
-        return wrong(f"This should be one number, not {shown(answer)}.", "wrong-kind")
-    if close(number, key.right, places):
-        return RIGHT
-    by_distance = sorted(key.mistakes, key=lambda mistake: abs(mistake.value - number))
-    near = [m for m in by_distance if close(number, m.value, places)]
-    rounded = [m for m in by_distance if is_rounding_of(number, m.value)]
-    if variants := [m for m in near if m.credit == 1]:
-        return diagnosed(variants[0])
-    if is_rounding_of(number, key.right):
-        rivals = [m for m in rounded if m.credit == 0 and not close(m.value, key.right, places)]
-        return TOO_FEW_PLACES if rivals else RIGHT
-    if suspects := near or rounded:
-        first = suspects[0]
-        if (near or len(rounded) == 1) and first in claimable(key, places):
-            return diagnosed(first)
-    elif places and number != 0 and abs(number - key.right) <= TWO_PLACE_DRIFT:
-        return diagnosed(ROUNDED_EARLY)
-    if not math.isfinite(number):
-        return wrong(f"This is {number}. Look for log 0 or a division by 0.", "not-finite")
-    return wrong(f"{number:g} is not right.")
 
 
 def label(answer: Any) -> str:
@@ -157,9 +98,22 @@ def same(answer: Any, right: Any, places: int | None = None) -> bool:
     return type(answer) is type(right) and bool(answer == right)
 
 
+def typed(value: Any) -> str:
+    """A value as one types it. A student's set arrives frozen, and is still shown as a set."""
+    if isinstance(value, set | frozenset):
+        return "{" + ", ".join(sorted(map(typed, value))) + "}" if value else "set()"
+    if type(value) is dict:
+        return "{" + ", ".join(f"{typed(k)}: {typed(part)}" for k, part in value.items()) + "}"
+    if type(value) is list:
+        return f"[{', '.join(map(typed, value))}]"
+    if type(value) is tuple:
+        return f"({', '.join(map(typed, value))}{',' * (len(value) == 1)})"
+    return repr(value)
+
+
 def shown(value: Any, limit: int = 200) -> str:
     """A value as a student would recognise it, cut short if it is long."""
     if isinstance(value, pd.DataFrame):
         return f"a table of {len(value)} rows"
-    text = f"{value:.6g}" if isinstance(value, float) else getattr(value, "__name__", repr(value))
+    text = f"{value:.6g}" if isinstance(value, float) else getattr(value, "__name__", typed(value))
     return text if len(text) <= limit else text[: limit - 1] + "…"

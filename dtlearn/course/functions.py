@@ -16,9 +16,9 @@ from dtlearn.course.answers import (
     Key,
     Mistake,
     Verdict,
+    any_of,
     as_key,
     bare,
-    diagnosed,
     wrong,
 )
 from dtlearn.course.compare import same, shown
@@ -116,8 +116,8 @@ class Function(Task):
         pairs = [(m, [attempt(m.value, call) for call in self.calls]) for m in self.all_mistakes()]
         return [(m, results) for m, results in pairs if not all(self.agreement(results, rights))]
 
-    def explanation(self, results: Sequence[Any], passed: Sequence[bool]) -> Mistake | None:
-        """The one mistake that gives these results: exactly, or else wherever both give one."""
+    def explanations(self, results: Sequence[Any], passed: Sequence[bool]) -> list[Mistake]:
+        """The mistakes that give these results: exactly, or else wherever both give one."""
         exact, partial_fits = [], []
         for mistake, theirs in self.signatures:
             rows = list(zip(self.agreement(results, theirs), map(void, results), map(void, theirs)))
@@ -126,8 +126,7 @@ class Function(Task):
             elif mistake.credit < 1 and all(map(any, rows)):  # a variant must never crash
                 shared_faults = sum(agrees and not ok for (agrees, *_), ok in zip(rows, passed))
                 partial_fits += [mistake] if shared_faults > 1 else []
-        fits = exact or partial_fits
-        return fits[0] if len(fits) == 1 else None
+        return exact or partial_fits
 
     def call_text(self, position: int) -> str:
         """The call as one would type it, followed by any table that it takes."""
@@ -181,8 +180,9 @@ class Function(Task):
             )
         if 2 * sum(passed) > len(passed) and len(returned) > 1:
             verdict = verdict._replace(credit=0.5)
-        if mistake := self.explanation(results, passed):
-            named = diagnosed(mistake, verdict.detail if mistake.credit < 1 else "")
+        if suspects := self.explanations(results, passed):
+            named = any_of(suspects)
+            named = named._replace(detail=verdict.detail if named.credit < 1 else "")
             return named._replace(credit=max(named.credit, verdict.credit))
         return verdict
 

@@ -2,7 +2,7 @@
 
 Counts are given with the "yes" class first, and a split as the counts of each branch. A mistake
 that gives no number on these counts is left out; one whose number cannot be told from another is
-kept here, and it is the check that declines to claim it.
+kept, and the check then says that it may be either.
 """
 
 import math

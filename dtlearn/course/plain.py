@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.nodes.node import walk
+from dtlearn.saving.fields import Field
+from dtlearn.saving.structure import read_nodes, written_nodes
 from dtlearn.tree import Tree
 
 MAX_ITEMS = 500_000  # in one answer
-RECORDS = (
-    "dtlearn.nodes.",
-    "dtlearn.growing.recipe.",
-    "dtlearn.rules.",
-)  # whose classes are rebuilt
-FORMULAS = "dtlearn.measures."  # whose functions are
+# The only modules whose classes, and whose functions, are rebuilt.
+RECORDS = ("dtlearn.nodes.", "dtlearn.growing.recipe.", "dtlearn.rules.")
+FORMULAS = "dtlearn.measures."
 
 
 class Described:
@@ -141,7 +141,7 @@ def decode(data: Any) -> Any:
             case ["table", index, columns]:
                 return pd.concat(many(columns), axis=1) if columns else pd.DataFrame(index=index)
             case ["tree", parts]:
-                return Tree(*many(parts))
+                return _sound(Tree(*many(parts)))
             case ["again", position]:
                 return records[position]
             case ["record", name, state]:
@@ -154,6 +154,20 @@ def decode(data: Any) -> Any:
         raise ValueError("This is not an encoded answer.")
 
     return one(data)
+
+
+def _sound(tree: Tree) -> Tree | Described:
+    """The tree, if it passes the tests of a saved one. The kernels that walk it check no bounds."""
+    try:
+        met = set()
+        for node in walk(tree.root):
+            if node in met or len(node.children) != (node.test.n_branches if node.test else 0):
+                raise ValueError("each branch needs a node of its own")
+            met.add(node)
+        read_nodes(Field(written_nodes(tree.root)), tree.schema, two_way=False)
+    except (ValueError, TypeError, AttributeError, LookupError, ArithmeticError) as error:
+        return Described(f"a malformed tree ({error})")
+    return tree
 
 
 def _record(kind: Any, state: dict[str, Any]) -> Any:

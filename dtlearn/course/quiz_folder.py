@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from dtlearn.course.master import Master, Notebook, notebook_text
+from dtlearn.saving.writing import write_atomically
 
 KEYS, HANDOUTS = "keys", "handouts"
 
@@ -24,21 +25,28 @@ def file_stems(students: list[str]) -> dict[str, str]:
     return stems
 
 
-def write_quiz(folder: Path, notebooks: Mapping[str, Notebook]) -> dict[str, str]:
-    """Write each student's master and handout, and return the stem of each student's files."""
+def quiz_files(notebooks: Mapping[str, Notebook], stems: Mapping[str, str]) -> dict[Path, bytes]:
+    """Each student's master and handout, under their paths in the quiz folder."""
     masters = {student: Master(notebook) for student, notebook in notebooks.items()}
     if any(master.sheet.self_check for master in masters.values()):
         raise ValueError("A quiz needs `self_check=False`, or its handouts would hold the answers.")
     if len({master.sheet.name for master in masters.values()}) < len(masters):
         raise ValueError("Each student's sheet needs a name of its own.")
-    stems = file_stems(list(masters))
+    files = {}
     for student, master in masters.items():
         metadata = master.notebook["metadata"] | {"dtlearn": {"student": student}}
         key = master.notebook | {"metadata": metadata}
         for part, notebook in ((KEYS, key), (HANDOUTS, master.handout)):
-            (folder / part).mkdir(parents=True, exist_ok=True)
-            path = folder / part / f"{stems[student]}.ipynb"
-            path.write_text(notebook_text(notebook), encoding="utf-8", newline="\n")
+            files[Path(part, f"{stems[student]}.ipynb")] = notebook_text(notebook).encode("utf-8")
+    return files
+
+
+def write_quiz(folder: Path, notebooks: Mapping[str, Notebook]) -> dict[str, str]:
+    """Write each student's master and handout, and return the stem of each student's files."""
+    stems = file_stems(list(notebooks))
+    for path, content in quiz_files(notebooks, stems).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(content, folder / path)
     return stems
 
 

@@ -17,15 +17,8 @@ from dtlearn.course.answers import (
     keys_in,
     wrong,
 )
-from dtlearn.course.compare import (
-    as_entries,
-    as_items,
-    claimable,
-    judge_number,
-    label,
-    same,
-    shown,
-)
+from dtlearn.course.compare import as_items, label, same
+from dtlearn.course.judging import claimable, judge_value, places_for
 from dtlearn.course.observe import Observation, Probe, forbidden_name, is_forbidden
 from dtlearn.course.plain import decode
 from dtlearn.course.provenance import sources_of, typed_with_comma
@@ -143,69 +136,6 @@ class Number(Value):
     def mark(self, seen: Observation, cells: Sequence[str] = ()) -> Verdict:
         typed = typed_with_comma(self.name, cells)
         return self.judge(typed) if typed else super().mark(seen, cells)
-
-
-def places_for(key: Key, places: int | None) -> int | None:
-    """Counts are exact; other numbers have the task's precision."""
-    return None if isinstance(key.right, int) else places
-
-
-def judge_value(answer: Any, key: Key, places: int | None) -> Verdict:
-    """The verdict on a whole answer or, failing a known one, on its parts."""
-    right = bare(key.right)
-    if isinstance(right, int | float) and not isinstance(right, bool):
-        return judge_number(answer, key, places_for(key, places))
-    if same(answer, right, places):
-        return RIGHT
-    for mistake in claimable(key._replace(right=right), places):
-        if same(answer, mistake.value, places):
-            return diagnosed(mistake)
-    if isinstance(right, set | frozenset):
-        return judge_set(answer, right, places)
-    if isinstance(right, dict):
-        entries, parts = as_entries(answer), as_entries(key.right) or {}
-        if entries is None or not entries.keys() <= parts.keys():
-            return wrong(f"This should be a dict with the keys {shown(list(right))}.", "wrong-kind")
-        return judge_parts({n: (entries.get(n, ...), part) for n, part in parts.items()}, places)
-    if isinstance(right, list | tuple):
-        items = None if isinstance(answer, frozenset) else as_items(answer)
-        if items is None:
-            return wrong("This should be a list, in which the order counts.", "wrong-kind")
-        if len(items) != len(right):
-            excess = "many" if len(items) > len(right) else "few"
-            return wrong(f"Your list has too {excess} items.", "wrong-length")
-        pairs = enumerate(zip(items, key.right), start=1)
-        return judge_parts({f"item {position}": pair for position, pair in pairs}, places)
-    return wrong(f"{shown(answer)} is not right.")
-
-
-def judge_parts(parts: Mapping[str, tuple[Any, Any]], places: int | None) -> Verdict:
-    """Equal credit for each named pair of an answer and its right value."""
-    verdicts = {
-        name: wrong("Not filled in.", "unfinished")
-        if answer is ...
-        else judge_value(answer, as_key(right), places)
-        for name, (answer, right) in parts.items()
-    }
-    notable = {name: verdict for name, verdict in verdicts.items() if verdict != RIGHT}
-    if not notable:
-        return RIGHT
-    credit = sum(verdict.credit for verdict in verdicts.values()) / len(verdicts)
-    telling = min(notable.values(), key=lambda v: (v.credit == 1, v.diagnosis == "wrong"))
-    message = "\n".join(f"{name}: {verdict.message}" for name, verdict in notable.items())
-    return Verdict(credit, telling.diagnosis, message)
-
-
-def judge_set(answer: Any, right: set[Any] | frozenset[Any], places: int | None) -> Verdict:
-    """Credit for each member found, less one for each that does not belong."""
-    items = as_items(answer)
-    items = [answer] if items is None else items
-    found = sum(any(same(item, member, places) for item in items) for member in right)
-    extra = sum(not any(same(item, member, places) for member in right) for item in items)
-    if found == len(right) and not extra:
-        return RIGHT
-    message = f"Missing: {len(right) - found}. Listed but not belonging: {extra}."
-    return Verdict(max(0, found - extra) / max(1, len(right)), "wrong", message)
 
 
 @dataclass

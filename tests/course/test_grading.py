@@ -13,8 +13,9 @@ import pytest
 
 from dtlearn import workbook
 from dtlearn.cli import main
-from dtlearn.course.grading import confinement, run
+from dtlearn.course.grading import confinement, judge, marking, run
 from dtlearn.course.grading.matching import find_work
+from dtlearn.course.grading.results import Result
 from dtlearn.course.grading.submissions import Unmarkable, by_student, opened
 from dtlearn.course.master import Master, new_cell, new_notebook, notebook_text, source
 from dtlearn.course.quiz_folder import write_quiz
@@ -347,3 +348,68 @@ def test_a_handout_is_made_only_from_a_sound_master(tmp_path, capsys):
     assert not Path(tmp_path / "sheet.ipynb").exists()
     assert handout(sound) == ""
     assert "already exists" in handout(sound)
+
+
+def listed_as(owners, class_list):
+    """The names and statuses for submissions that answer these owners' quizzes."""
+    grader = run.Grader(dict.fromkeys(class_list, MASTER), *[None] * 5)
+    found = [(Result(name, "ok", {}), owner) for name, owner in owners.items()]
+    return {r.student: (r.status, owner) for r, owner in grader.under_class_names(found)}
+
+
+def test_a_students_name_may_be_the_stem_of_anothers_file():
+    both = ["a/b", "a_b"]
+    assert listed_as({"a_b": "a/b", "a_b_2": "a_b"}, both) == {name: ("ok", name) for name in both}
+    assert listed_as({"a_b": "a/b"}, both) == {"a/b": ("ok", "a/b"), "a_b": ("missing", "a_b")}
+    chain = {"a": None, "b": "a", "c": "b"}  # no two rows may end under one name
+    assert run.class_names(chain) == {"a": "a", "b": "b", "c": "c"}
+
+
+def test_a_slow_notebook_and_a_failing_grader_cost_only_their_own_marks(tmp_path, monkeypatch):
+    def plan(cells, master, real=marking.plan):
+        return 1 / 0 if "h = 'unlucky'" in cells else real(cells, master)
+
+    monkeypatch.setattr(marking, "plan", plan)
+    monkeypatch.setattr(marking, "SPARE_TURNS", -2)  # leaves one turn for three tasks
+    students = {"slow": f"{LOOP}\n{LOOP}", "unlucky": "h = 'unlucky'", "good": RIGHT["h"]}
+    for name, code in students.items():
+        write(tmp_path / "in" / f"{name}.ipynb", answered(h=code))
+    master, out = write(tmp_path / "master.ipynb", MASTER.notebook), tmp_path / "out"
+    assert main(["grade", str(master), str(tmp_path / "in"), "--out", str(out), *OPTIONS]) == 1
+    assert (out / "grades.csv").read_text(encoding="utf-8").splitlines()[1:] == [
+        "good,ok,6,6,2,2,2",
+        "slow,timed_out,,6,,,",
+        "unlucky,error,,6,,,",
+    ]
+    assert len(list((out / ".progress").glob("*.json"))) == 1  # the others are tried again
+
+
+FRAGILE = {  # the first check prints, and runs the answer that it is given
+    "h": "Build('h', lambda code: print('[]') or exec(code) or True, points=2)",
+    "double": "Build('double', lambda t: len(t.predict({'outlook': 'rainy'})) == 1, points=2)",
+    "colour": TASKS["colour"],
+}
+TREE = """
+import dtlearn as dt
+double = dt.id3(dt.load("weather-nominal")[["outlook", "play"]], "play")
+"""
+
+
+def test_an_answer_that_ruins_its_check_costs_only_that_task(tmp_path, monkeypatch):
+    monkeypatch.setattr(judge, "SPARE_SECONDS", 1)
+    master = Master(master_notebook(tasks=FRAGILE))
+    malformed = TREE + "object.__setattr__(double.root.test.attribute, 'column', 10**9)"
+    students = {
+        "crashes": answered(master, h="h = 'import os; os._exit(1)'", double=malformed),
+        "hangs": answered(master, h="h = 'sum(range(10**15))'", double=TREE),
+        "sound": answered(master, h="h = 'pass'", double=TREE),
+    }
+    for name, notebook in students.items():
+        write(tmp_path / "in" / f"{name}.ipynb", notebook)
+    path = write(tmp_path / "master.ipynb", master.notebook)
+    found = grade(path, tmp_path / "in", tmp_path / "out", *OPTIONS, "--timeout", "6")
+    assert {name: (row["status"], points(row)) for name, row in found.items()} == {
+        "crashes": ("check_failed", "0 0 2"),
+        "hangs": ("check_failed", "0 2 2"),
+        "sound": ("ok", "2 2 2"),
+    }

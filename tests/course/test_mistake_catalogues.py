@@ -168,7 +168,7 @@ def test_a_figure_is_diagnosed_exactly_when_it_stands_alone(table, keys):
             elif min(gaps.values()) > 2e-4:
                 assert diagnosis == name
             elif twins and credit == 0:
-                assert diagnosis == "wrong", name
+                assert {name, *twins} <= set(diagnosis.split(" or "))
 
 
 def test_gains_below_the_root():
@@ -227,3 +227,13 @@ def test_keys_of_random_problems_diagnose_what_they_claim():
         for key in [*keys, mistakes.pessimistic_error(*leaves[0]), mistakes.subtree_error(leaves)]:
             assert verdict(key, round(key.right, 3)) == ("right", 1)
             assert misdiagnosed(Number("x", key)) == []
+
+
+def test_mistakes_that_give_one_number_are_all_named():
+    two_way = [[[3, 0], [0, 2]], [0, 4]]  # 3 errors added, 2 leaves saved
+    found = Number("x", mistakes.weakest_link(two_way)).judge(3)
+    assert {"by-children", "not-divided"} <= set(found.diagnosis.split(" or "))
+    assert found.credit == 0 and "may be any of them" in found.message
+    assert "not divided" in found.message and "own children" in found.message
+    pure = verdict(mistakes.pessimistic_error(0, 3), 0)
+    assert pure == ("lower-bound or observed-rate or short-form", 0)

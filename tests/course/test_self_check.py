@@ -248,3 +248,43 @@ def test_a_variant_earns_full_marks_only_if_it_always_works():
 
     assert marked(dt.j48_error) == (1, "j48")
     assert marked(lambda errors, n: dt.j48_error(errors, n) * errors / errors)[0] == 0
+
+
+def test_feedback_keeps_the_spelling_of_keys_and_shows_sets_as_sets():
+    assert Value("x", {"J48": 1, "CART": 2}).judge({"j48": 3, "cart": 2}).message.startswith("J48:")
+    task = Number("x", 1)
+    said = task.mark(observe({"x": [{"b", "a"}, {1: set()}, ({2},)]}, task.probe())).message
+    assert said == "This should be one number, not [{'a', 'b'}, {1: set()}, ({2},)]."
+
+
+def test_coinciding_mistakes_are_all_named_in_labels_and_functions():
+    slips = [Mistake("a", "First.", "no", credit=0.5), Mistake("b", "Second.", "no")]
+    assert Value("x", "yes", mistakes=slips).judge("no")[:2] == (0, "a or b")
+    slips = [Mistake("a", "", lambda x: x + x), Mistake("b", "", lambda x: 2 * x)]
+    task = Function("f", lambda x: x, [(1,), (2,)], mistakes=slips)
+    assert task.mark(observe({"f": lambda x: x * 2}, task.probe()))[:2] == (0, "a or b")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "root.children = root.children[:1]",
+        "root.children = [root.children[0]] * 3",
+        "root.shares = ()",
+        "root.test = None",
+        "root.children[1].label = 7",
+        "root.children[1].counts = []",
+        "object.__setattr__(root.test.attribute, 'column', 10**9)",
+    ],
+)
+def test_a_malformed_tree_reaches_no_check(damage):
+    tree = dt.id3(dt.load("weather-nominal"), "play")
+    exec(damage, {"root": tree.root})
+    assert repr(decode(encode(tree))).startswith("a malformed tree")
+
+
+def test_every_learners_tree_is_sound():
+    votes, cars = dt.load("vote").head(80), dt.load("auto-mpg").head(80)
+    trees = [learner(votes, votes.columns[-1]) for learner in (dt.c45, dt.cart)]
+    for tree in [*trees, dt.regression_tree(cars, "mpg"), dt.model_tree(cars, "mpg")]:
+        assert decode(encode(tree)).to_text() == tree.to_text()

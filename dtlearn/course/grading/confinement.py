@@ -57,10 +57,9 @@ def import_path() -> list[str]:
 
 def environment(home: Path) -> dict[str, str]:
     """All the variables that a kernel gets. None of the instructor's is among them."""
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     windows = {"SYSTEMROOT": os.environ["SYSTEMROOT"]} if sys.platform == "win32" else {}
     return {
-        **threads,
+        **inside.ONE_THREAD,
         **windows,
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(home)),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),

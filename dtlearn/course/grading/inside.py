@@ -15,6 +15,7 @@ from dtlearn.course.observe import observe
 MIME = "application/x-dtlearn-observation"
 FILE_MEGABYTES = 64  # in any one file that a student's code writes
 PROCESSES = 256
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def report(probe: str) -> None:

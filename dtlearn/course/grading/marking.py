@@ -2,7 +2,6 @@
 
 import ast
 import base64
-import json
 import re
 import threading
 import time
@@ -12,9 +11,10 @@ from typing import NamedTuple
 import cloudpickle
 from IPython.core.inputtransformer2 import TransformerManager
 
-from dtlearn.course.answers import NOT_ATTEMPTED, Verdict, wrong
+from dtlearn.course.answers import NOT_ATTEMPTED, Verdict
 from dtlearn.course.grading import inside
 from dtlearn.course.grading.confinement import Launcher
+from dtlearn.course.grading.judge import CHECK_FAILED, Judge
 from dtlearn.course.grading.kernel import Outcome, started
 from dtlearn.course.grading.submissions import Unmarkable
 from dtlearn.course.master import Master
@@ -24,7 +24,6 @@ from dtlearn.course.tasks import LIMITS, Number, Task, crashed
 SET_UP_SECONDS = 120
 SPARE_TURNS = 5  # a notebook may use up the time limit this often, beyond once for each task
 SHEET_CALL = re.compile(r"sheet\.(check|hint|score|unseal)\(")
-UNREADABLE = wrong("This answer could not be read.", "wrong-kind")
 
 
 class Step(NamedTuple):
@@ -129,19 +128,13 @@ def faults_before_answers(
     return faults
 
 
-def judge(task: Task, outcome: Outcome, fault: str, cells: Sequence[str]) -> Verdict:
-    """The verdict on a task, from what the kernel reported, which may be anything at all."""
-    if error := fault if fault in LIMITS else outcome.error:
-        return crashed({"error": error, "text": ""})
-    try:
-        verdict = task.mark(json.loads(outcome.observation), cells)
-    except Exception:
-        return UNREADABLE
-    return crashed({"error": fault, "text": ""}) if fault and verdict == NOT_ATTEMPTED else verdict
-
-
 def mark(
-    cells: Sequence[str], master: Master, launcher: Launcher, seconds: int, stop: threading.Event
+    cells: Sequence[str],
+    master: Master,
+    launcher: Launcher,
+    judge: Judge,
+    seconds: int,
+    stop: threading.Event,
 ) -> tuple[str, dict[str, Verdict]]:
     """The status of a notebook, and the verdict on each task."""
     cells = [as_python(cell, master) for cell in cells]
@@ -149,9 +142,23 @@ def mark(
     outcomes = run_steps(steps, master, launcher, seconds, stop)
     faults = faults_before_answers(steps, outcomes, master)
     reports = {step.task: outcome for step, outcome in zip(steps, outcomes)}
-    verdicts = {
-        name: judge(task, reports[name], faults.get(name, ""), cells)._replace(detail="")
-        for name, task in master.sheet.tasks.items()
-    }
+
+    def verdict_on(task: str) -> Verdict:
+        if stop.is_set():
+            raise Stopped
+        fault = faults.get(task, "")
+        if error := fault if fault in LIMITS else reports[task].error:
+            return raised(error)
+        verdict = judge.verdict(master.program, task, reports[task].observation, cells)
+        return raised(fault) if fault and verdict == NOT_ATTEMPTED else verdict
+
+    verdicts = {task: verdict_on(task) for task in master.sheet.tasks}
+    if CHECK_FAILED in verdicts.values():
+        return "check_failed", verdicts
     died = any(outcome.error == "DeadKernel" for outcome in outcomes)
     return "kernel_died" if died else "ok", verdicts
+
+
+def raised(error: str) -> Verdict:
+    """The verdict on an answer whose code ended in the exception of this name."""
+    return crashed({"error": error, "text": ""})._replace(detail="")

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from dtlearn.course.answers import Verdict
 from dtlearn.course.grading.results import Result
+from dtlearn.course.html_page import html_page
 from dtlearn.course.master import Question
 from dtlearn.course.notices import OUTCOMES, Notice, points_text, prose, verdict_notice
 
@@ -29,15 +30,7 @@ UNNAMED = {  # their messages describe one student's answer, not the kind of fau
 
 
 def page(title: str, parts: Iterable[str]) -> bytes:
-    """A page that needs no other file, and on which no script can run."""
-    head = (
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width">'
-        '<meta http-equiv="Content-Security-Policy"'
-        " content=\"default-src 'none'; style-src 'unsafe-inline'\">"
-        f"<title>{escape(title)}</title><style>{STYLE}</style><h1>{escape(title)}</h1>"
-    )
-    return "\n".join([head, *parts, "</html>\n"]).encode("utf-8", errors="replace")
+    return html_page(title, STYLE, [f"<h1>{escape(title)}</h1>", *parts])
 
 
 def table(title: str, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

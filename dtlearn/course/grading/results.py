@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import os
-import threading
 from pathlib import Path
 from typing import NamedTuple
 
 from dtlearn.course.answers import Verdict
+from dtlearn.saving.writing import write_atomically
 
 
 class Result(NamedTuple):
@@ -38,11 +37,9 @@ def digest(*parts: object) -> str:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Write a file so that an interruption leaves the old one or the new one, never a part."""
+    """Write a file atomically, making its folder if need be."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}.part")
-    draft.write_bytes(content)
-    draft.replace(path)
+    write_atomically(content, path)
 
 
 class Store(NamedTuple):

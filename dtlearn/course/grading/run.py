@@ -11,6 +11,7 @@ from typing import NamedTuple
 import joblib
 
 from dtlearn.course.grading.confinement import Launcher, collect_caches
+from dtlearn.course.grading.judge import Judge
 from dtlearn.course.grading.marking import Stopped, mark
 from dtlearn.course.grading.matching import Masters, find_masters, find_work
 from dtlearn.course.grading.pages import feedback_page, summary_page
@@ -21,7 +22,12 @@ from dtlearn.course.quiz_folder import file_stems
 from dtlearn.progress import progress
 
 LEAST_MEGABYTES = 1024  # Python and its libraries take most of this
-DIED = "The kernel died. The statement that killed it was left out, and the rest was marked."
+NOTES = {  # on the statuses that come with a score
+    "kernel_died": "The kernel died. The statement that killed it was left out, and the rest was "
+    "marked.",
+    "check_failed": "An answer made its check crash or run out of time, and earned nothing. The "
+    "rest was marked.",
+}
 FROM_MASTER = "This is a copy of the solutions, not of the sheet that was handed out."
 SHARED = "Another submission answers the same student's quiz."
 
@@ -39,6 +45,7 @@ class Grader(NamedTuple):
 
     masters: Masters
     launcher: Launcher
+    judge: Judge
     seconds: int
     store: Store
     stop: threading.Event
@@ -57,7 +64,7 @@ class Grader(NamedTuple):
             key = digest(work.cells, master.program, limits, version("dtlearn"))
             marks = self.store.load(key)
             if marks is None:
-                marks = mark(work.cells, master, self.launcher, self.seconds, self.stop)
+                marks = mark(work.cells, master, self.launcher, self.judge, self.seconds, self.stop)
                 self.store.save(key, *marks)
         except Unmarkable as problem:
             return Result(student, problem.status, self.worth(owner), note=str(problem)), owner
@@ -66,8 +73,9 @@ class Grader(NamedTuple):
         except Exception as error:  # whatever one submission does, the others are still marked
             note = f"The grader failed on this submission. {type(error).__name__}: {error}"
             return Result(student, "error", self.worth(owner), note=note), owner
-        notes = [DIED] * (marks[0] == "kernel_died") + [FROM_MASTER] * work.from_master
-        return Result(student, marks[0], self.worth(owner), marks[1], " ".join(notes)), owner
+        status, verdicts = marks
+        note = f"{NOTES.get(status, '')} {FROM_MASTER * work.from_master}".strip()
+        return Result(student, status, self.worth(owner), verdicts, note), owner
 
     def results(
         self, students: dict[str, list[File]], jobs: int
@@ -81,24 +89,35 @@ class Grader(NamedTuple):
         finally:
             self.stop.set()
             pool.shutdown(cancel_futures=True)
+            self.judge.close()
 
     def under_class_names(
         self, found: list[tuple[Result, str | None]]
     ) -> list[tuple[Result, str | None]]:
         """For a quiz: each result under its owner's name, and a row for whoever handed in none."""
-        uses, names = Counter(owner for _, owner in found), {result.student for result, _ in found}
+        uses = Counter(owner for _, owner in found)
+        names = class_names({r.student: owner if uses[owner] == 1 else None for r, owner in found})
         named = []
         for result, owner in found:
             if owner and uses[owner] > 1:
                 status = "shared_key" if result.verdicts else result.status
                 result = result._replace(status=status, note=f"{SHARED} {result.note}".strip())
-            elif owner and owner not in names:
-                result = result._replace(student=owner)
-            named.append((result, owner))
-        for owner in self.masters.keys() - uses.keys() - names - {""}:
+            named.append((result._replace(student=names[result.student]), owner))
+        for owner in self.masters.keys() - uses.keys() - {*names.values(), ""}:
             note = "No submission could be matched to this student's quiz."
             named.append((Result(owner, "missing", self.worth(owner), note=note), owner))
         return sorted(named, key=lambda pair: pair[0].student)
+
+
+def class_names(owners: dict[str, str | None]) -> dict[str, str]:
+    """The name to list each submission under: its owner's, unless another one keeps that name."""
+    names = {student: owner or student for student, owner in owners.items()}
+    while True:
+        kept = {student for student, name in names.items() if name == student}
+        clashing = [student for student in names.keys() - kept if names[student] in kept]
+        if not clashing:
+            return names
+        names |= {student: student for student in clashing}
 
 
 def grade(
@@ -128,7 +147,8 @@ def grade(
             launcher.require_confinement()
         store.folder.mkdir(parents=True, exist_ok=True)
         collect_caches(launcher.caches)
-        grader = Grader(masters, launcher, seconds, store, threading.Event())
+        judge = Judge(seconds, megabytes)
+        grader = Grader(masters, launcher, judge, seconds, store, threading.Event())
         found = grader.under_class_names(grader.results(students, jobs or joblib.cpu_count()))
     results = [result for result, _ in found]
     title = masters[""].sheet.name if "" in masters else Path(sheet).resolve().name

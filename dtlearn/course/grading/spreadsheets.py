@@ -10,6 +10,8 @@ from typing import Any
 import openpyxl
 
 from dtlearn.course.grading.results import Result, digest, write_whole
+from dtlearn.course.notices import points_text
+from dtlearn.data.writing import spreadsheet_text
 
 Row = list[str | float | None]
 
@@ -23,11 +25,10 @@ def rows(results: Sequence[Result]) -> list[Row]:
     ]
 
 
-def csv_field(value: str | float | None) -> str:
-    """A value as text that no spreadsheet takes for a formula."""
-    if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    return "" if value is None else f"{value:g}"
+def written(value: str | float | None) -> str:
+    if value is None:
+        return ""
+    return spreadsheet_text(value) if isinstance(value, str) else points_text(value)
 
 
 def as_csv(table: Sequence[Row]) -> bytes:
@@ -35,7 +36,7 @@ def as_csv(table: Sequence[Row]) -> bytes:
     for row in table:
         # Quotes stop a spreadsheet that divides at semicolons from finding a formula in a name.
         quoting: Any = csv.QUOTE_ALL if ";" in str(row[0]) else csv.QUOTE_MINIMAL
-        csv.writer(text, quoting=quoting).writerow(map(csv_field, row))
+        csv.writer(text, quoting=quoting).writerow(map(written, row))
     return text.getvalue().encode("utf-8")
 
 

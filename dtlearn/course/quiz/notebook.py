@@ -2,8 +2,9 @@
 
 from dtlearn.course.master import Cell, Notebook, new_cell, new_notebook
 from dtlearn.course.quiz.paper import Paper
-from dtlearn.course.quiz.problem import Question, points_of
+from dtlearn.course.quiz.problem import Question
 from dtlearn.course.tasks import Choice, Number
+from dtlearn.drawing.wording import plural
 
 RULES = (
     "Work by hand. Python will do as a calculator, but an answer that calls dtlearn earns nothing. "
@@ -41,7 +42,7 @@ def task_source(task: Number | Choice) -> str:
 def question_cells(number: int, question: Question) -> list[Cell]:
     name, task = question.task.name, question.task
     answer = repr(question.right) if isinstance(task, Choice) else question.answer
-    heading = f"### {number}. {question.title} ({points_of(task.points)})"
+    heading = f"### {number}. {question.title} ({plural(task.points, 'point')})"
     hidden = f"### BEGIN HIDDEN TESTS\nsheet.add({task_source(task)})\n### END HIDDEN TESTS"
     return [
         new_cell("markdown", f"{heading}\n\n{question.ask} {question.form}"),

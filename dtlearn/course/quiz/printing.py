@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from dtlearn.course.compare import claimable, tolerance
+from dtlearn.course.compare import tolerance
+from dtlearn.course.html_page import html_page
+from dtlearn.course.judging import claimable
 from dtlearn.course.notices import prose
 from dtlearn.course.quiz.markup import table, text
 from dtlearn.course.quiz.paper import Paper
-from dtlearn.course.quiz.problem import Problem, Question, points_of
+from dtlearn.course.quiz.problem import Problem, Question
 from dtlearn.course.tasks import Number
+from dtlearn.drawing.wording import plural
 
 STYLE = """
 @page { margin: 14mm }
@@ -32,30 +35,22 @@ small { color: #444 }
 RULES = "Round only at the end. There are no ties. Show your working on the back."
 
 
-def document(title: str, sections: Iterable[str]) -> str:
-    """A file of pages, on which no script can run."""
-    allowed = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width">'
-        f'<meta http-equiv="Content-Security-Policy" content="{allowed}">'
-        f"<title>{escape(title)}</title><style>{STYLE}</style>\n"
-        + "".join(f"<section>{section}</section>\n" for section in sections)
-        + "</html>\n"
-    )
+def document(title: str, sections: Iterable[str]) -> bytes:
+    """A file in which each section is printed on a page of its own."""
+    return html_page(title, STYLE, (f"<section>{section}</section>" for section in sections))
 
 
 def top(paper: Paper, problem: Problem, kind: str) -> str:
     """Whose page this is, and what its problem gives."""
     return (
         f"<header><b>{escape(paper.student)}</b><span>{kind}{paper.code}</span></header>"
-        f"<h1>{problem.title} ({points_of(problem.points)})</h1>{''.join(problem.given)}"
+        f"<h1>{problem.title} ({plural(problem.points, 'point')})</h1>{''.join(problem.given)}"
     )
 
 
 def asked(number: int, question: Question) -> str:
     """A question with its number and points."""
-    heading = f"<b>{number}. {question.title}</b> ({points_of(question.task.points)})."
+    heading = f"<b>{number}. {question.title}</b> ({plural(question.task.points, 'point')})."
     return f"<p>{heading} {prose(question.ask)} {prose(question.form)}</p>"
 
 

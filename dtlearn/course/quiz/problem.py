@@ -5,8 +5,9 @@ from random import Random
 from typing import Any, NamedTuple, TypeVar
 
 from dtlearn.course.answers import Key, Mistake
-from dtlearn.course.compare import claimable, tolerance
+from dtlearn.course.compare import tolerance
 from dtlearn.course.diagnoses import MESSAGES
+from dtlearn.course.judging import claimable
 from dtlearn.course.tasks import Choice, Number
 
 Drawn = TypeVar("Drawn")
@@ -102,8 +103,3 @@ def is_telling(key: Key, common: Collection[str] | None = None, places: int | No
         return False
     recognised = {mistake.name for mistake in claimable(key, places)}
     return recognised.issuperset([m.name for m in key.mistakes] if common is None else common)
-
-
-def points_of(points: float) -> str:
-    """Such as "1 point" or "2 points"."""
-    return f"{points:g} point{'s' * (points != 1)}"

@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,8 +10,9 @@ from dtlearn.course.master import parse_notebook, source
 from dtlearn.course.quiz.notebook import master_notebook
 from dtlearn.course.quiz.paper import Paper, paper_for, secret_from
 from dtlearn.course.quiz.printing import answer_page, document, key_pages, sheet_pages
-from dtlearn.course.quiz_folder import HANDOUTS, KEYS, file_stems, write_quiz
+from dtlearn.course.quiz_folder import HANDOUTS, KEYS, file_stems, quiz_files
 from dtlearn.progress import progress
+from dtlearn.saving.writing import write_atomically
 from dtlearn.workbook import write_new
 
 RECORD = Path(KEYS, "quiz.json")
@@ -58,17 +58,11 @@ def record_for(folder: Path, topics: list[str], seed: str | None) -> Record:
 
 def student_files(papers: Sequence[Paper], stems: dict[str, str]) -> dict[Path, bytes]:
     """Each student's key and handout, as a notebook and as a page."""
-    files = {}
-    with tempfile.TemporaryDirectory(prefix="dtlearn-") as draft:
-        drafts = write_quiz(Path(draft), {p.student: master_notebook(p) for p in papers})
-        for paper in papers:
-            stem, name = stems[paper.student], f"{drafts[paper.student]}.ipynb"
-            for part in (KEYS, HANDOUTS):
-                files[Path(part, f"{stem}.ipynb")] = Path(draft, part, name).read_bytes()
-            sheet = document(f"Quiz for {paper.student}", sheet_pages(paper))
-            key = document(f"Key for {paper.student}", key_pages(paper))
-            files[PRINTABLE / f"{stem}.html"] = sheet.encode("utf-8")
-            files[WORKED / f"{stem}.html"] = key.encode("utf-8")
+    files = quiz_files({paper.student: master_notebook(paper) for paper in papers}, stems)
+    for paper in papers:
+        name = f"{stems[paper.student]}.html"
+        files[PRINTABLE / name] = document(f"Quiz for {paper.student}", sheet_pages(paper))
+        files[WORKED / name] = document(f"Key for {paper.student}", key_pages(paper))
     return files
 
 
@@ -81,11 +75,29 @@ def same_problems(stored: bytes, fresh: bytes) -> bool:
     return all(cell in had for cell in has if cell.startswith("## "))
 
 
-def replace_file(path: Path, content: str) -> None:
-    """Write a file so that an interruption leaves the old one or the new one."""
-    draft = path.with_suffix(".part")
-    draft.write_text(content, encoding="utf-8", newline="\n")
-    draft.replace(path)
+def students_with_keys(folder: Path, stems: dict[str, str]) -> list[str]:
+    """Those whose keys are already in the folder, which must hold no other keys."""
+    present = [student for student in stems if (folder / KEYS / f"{stems[student]}.ipynb").exists()]
+    if len(present) < len(list((folder / KEYS).glob("*.ipynb"))):
+        raise ValueError(f"{folder / KEYS} holds keys that are not of this quiz. {ELSEWHERE}")
+    return present
+
+
+def check_agreement(
+    folder: Path, files: dict[Path, bytes], stems: dict[str, str], present: list[str]
+) -> None:
+    """Refuse a folder in which these students' files set other problems than `files` do."""
+    for path in (Path(KEYS, f"{stems[student]}.ipynb") for student in present if student in stems):
+        if not same_problems((folder / path).read_bytes(), files[path]):
+            raise ValueError(
+                f"{folder / path} is not the key that this seed gives: it was edited or damaged, "
+                f"or made by another version of dtlearn. {ELSEWHERE}"
+            )
+    keyless = {stem for student, stem in stems.items() if student not in present}
+    for path, content in files.items():  # such as handouts whose keys were moved away
+        old = folder / path
+        if path.stem in keyless and old.exists() and old.read_bytes() != content:
+            raise ValueError(f"{old} is not of this quiz. {ELSEWHERE}")
 
 
 def make_quiz(
@@ -102,32 +114,20 @@ def make_quiz(
     papers = [paper_for(name, topics, secret) for name in progress(students, "Drawing problems")]
     files = student_files(papers, stems)
 
-    keys = {student: Path(KEYS, f"{stem}.ipynb") for student, stem in stems.items()}
-    present = [student for student in stems if (folder / keys[student]).exists()]
-    if len(present) < len(list((folder / KEYS).glob("*.ipynb"))):
-        raise ValueError(f"{folder / KEYS} holds keys that are not of this quiz. {ELSEWHERE}")
-    for path in (keys[student] for student in present if student in students):
-        if not same_problems((folder / path).read_bytes(), files[path]):
-            raise ValueError(
-                f"{folder / path} is not the key that this seed gives: it was edited or damaged, "
-                f"or made by another version of dtlearn. {ELSEWHERE}"
-            )
-    keyless = {stems[student] for student in students if student not in present}
-    for path, content in files.items():  # such as handouts whose keys were moved away
-        old = folder / path
-        if path.stem in keyless and old.exists() and old.read_bytes() != content:
-            raise ValueError(f"{old} is not of this quiz. {ELSEWHERE}")
+    present = students_with_keys(folder, stems)
+    check_agreement(folder, files, {student: stems[student] for student in students}, present)
 
     folder.mkdir(parents=True, exist_ok=True)
     (folder / KEYS).mkdir(mode=0o700, exist_ok=True)
-    replace_file(folder / RECORD, json.dumps(record._asdict(), indent=1, ensure_ascii=False) + "\n")
+    recorded = json.dumps(record._asdict(), indent=1, ensure_ascii=False) + "\n"
+    write_atomically(recorded.encode("utf-8"), folder / RECORD)
     for path, content in files.items():
         if not (folder / path).exists():
             write_new(folder / path, content)
     sheets = [page for paper in papers for page in sheet_pages(paper)]
     worked = [answer_page(papers), *(page for paper in papers for page in key_pages(paper))]
-    replace_file(folder / CLASS_SHEETS, document("Quiz", sheets))
-    replace_file(folder / CLASS_KEYS, document("Keys", worked))
+    write_atomically(document("Quiz", sheets), folder / CLASS_SHEETS)
+    write_atomically(document("Keys", worked), folder / CLASS_KEYS)
     return Written(
         [student for student in students if student not in present],
         [student for student in present if student not in students],
