@@ -100,21 +100,37 @@ def standardised(columns: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, .
     return centred / np.where(length > 0, length, 1), means[:, 0], (length * unit)[:, 0]
 
 
-def forward_selection(products: np.ndarray, n: int) -> list[int]:
+def forward_selection(covariances: np.ndarray, n: int) -> list[int]:
     """Add the input that explains most of what is left, while the adjusted error falls.
 
-    `products` holds the correlations of the inputs and, last, the target.
+    `covariances` has a row and a column for each input and, last, for the target.
     """
     chosen: list[int] = []
-    while (v := len(chosen) + 1) < max(n // 2, 2) and (left := products[-1, -1]) > EXACT:
-        variances = products.diagonal()[:-1]
-        explained = products[-1, :-1] ** 2 / np.where(variances > REDUNDANT, variances, np.inf)
-        if not explained.any():
+    most = max(n // 2 - 1, 1)  # about two rows for each parameter
+    while len(chosen) < most:
+        left, explained = covariances[-1, -1], explained_by_each(covariances)
+        if left <= EXACT or not explained.any():
             break
-        j = first_highest(explained.tolist())
-        after = max(left - explained[j], 0.0)
-        if adjusted_error(math.sqrt(after), n, v + 1) >= adjusted_error(math.sqrt(left), n, v):
+        best = first_highest(explained.tolist())
+        v = len(chosen) + 1  # the intercept is a parameter too
+        error_now = adjusted_error(math.sqrt(left), n, v)
+        error_with_best = adjusted_error(math.sqrt(max(left - explained[best], 0)), n, v + 1)
+        if error_with_best >= error_now:
             break
-        chosen.append(j)
-        products = products - np.outer(products[j], products[j]) / products[j, j]  # take j out
+        chosen.append(best)
+        covariances = left_over(covariances, best)
     return sorted(chosen)
+
+
+def explained_by_each(covariances: np.ndarray) -> np.ndarray:
+    """For each input x, how much of the target's variance a line on x removes: cov² / var(x)."""
+    with_target, variances = covariances[-1, :-1], covariances.diagonal()[:-1]
+    return with_target**2 / np.where(variances > REDUNDANT, variances, np.inf)
+
+
+def left_over(covariances: np.ndarray, x: int) -> np.ndarray:
+    """The covariances of the residuals, once a line on input x is subtracted from every column.
+
+    cov(a, b) falls by cov(a, x) · cov(b, x) / var(x). Nothing is left of x, so it is chosen once.
+    """
+    return covariances - np.outer(covariances[x], covariances[x]) / covariances[x, x]

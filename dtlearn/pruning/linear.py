@@ -1,13 +1,14 @@
 """Pruning and smoothing a tree that has a linear model at every node."""
 
 import math
+from collections import defaultdict
 from typing import NamedTuple
 
 from dtlearn.growing.lines import EXACT, adjusted_error, modelled
 from dtlearn.growing.loop import training_visits
 from dtlearn.growing.recipe import Recipe
 from dtlearn.nodes.linear import Linear, Term
-from dtlearn.nodes.node import Node, rebuilt
+from dtlearn.nodes.node import Node, places, rebuilt
 from dtlearn.nodes.rows import Rows
 from dtlearn.pruning.reduced_error import children_first
 
@@ -64,40 +65,47 @@ def own_fit(node: Node, rows: Rows) -> Fit:
 
 
 def smoothed(root: Node, rows: Rows, recipe: Recipe, k: float) -> Node:
-    """The tree with each node's model blended with all those above it.
-
-    Quinlan passes a prediction p up to the root, and a node with its own prediction q makes it
-    (n·p + k·q) / (n + k), where n rows came from below. All of that is linear, so what reaches
-    the root is `share` of a node's model plus a fixed model `rest`, known from the top down.
-    """
-    visits = dict(training_visits(root, rows, recipe))  # parents come first
-    passed, new = {root: (1.0, Linear(0.0))}, {}
-    for node, part in visits.items():
-        assert node.model
-        share, rest = passed.pop(node)
-        new[node] = modelled(node, added(rest, share, node.model), part)
-        for child in node.children:
-            n = len(visits[child])
-            passed[child] = share * n / (n + k), added(rest, share * k / (n + k), node.model)
+    """The tree with each node's model blended with all those above it."""
+    rows_at = dict(training_visits(root, rows, recipe))
+    new = {}
+    for place in places(root):
+        path = [step.node for step in place.route()]  # from the root down to this node
+        shares = smoothing_shares([len(rows_at[node]) for node in path], k)
+        model = blend([node.model for node in path if node.model], shares)
+        new[place.node] = modelled(place.node, model, rows_at[place.node])
     return rebuilt(root, lambda node, children: new[node].with_children(children))
 
 
-def added(model: Linear, share: float, other: Linear) -> Linear:
-    """One model plus a share of another, with like terms gathered."""
-    scaled = [term._replace(coefficient=share * term.coefficient) for term in other.terms]
-    alike: dict[tuple, list[Term]] = {}
-    for term in (*model.terms, *scaled):
-        alike.setdefault((term.attribute.column, term.codes), []).append(term)
+def smoothing_shares(sizes: list[int], k: float) -> list[float]:
+    """Each node's share of the prediction, on a path from the root with these numbers of rows.
+
+    A node that predicts q, and is passed p by a child of n rows, passes on (n·p + k·q) / (n + k).
+    So the root has k / (n + k) of the say, and leaves n / (n + k) to the rest of the path.
+    """
+    shares, left = [], 1.0
+    for n in sizes[1:]:
+        shares.append(left * k / (n + k))
+        left *= n / (n + k)
+    return [*shares, left]
+
+
+def blend(models: list[Linear], shares: list[float]) -> Linear:
+    """A weighted sum of linear models, which is itself one: gather the like terms."""
+    alike = defaultdict(list)
+    for model, share in zip(models, shares):
+        for term in model.terms:
+            alike[term.attribute.column, term.codes].append((share, term))
     terms = [gathered(alike[key]) for key in sorted(alike)]
-    intercept = model.intercept + share * other.intercept
+    intercept = sum(share * model.intercept for model, share in zip(models, shares))
     return Linear(intercept, tuple(term for term in terms if term.coefficient))
 
 
-def gathered(terms: list[Term]) -> Term:
-    """The one term that adds up to these, for a known input and for a missing one."""
-    coefficient = sum(term.coefficient for term in terms)
-    if_missing = sum(term.coefficient * term.usual for term in terms)
-    return terms[0]._replace(coefficient=coefficient, usual=if_missing / (coefficient or 1))
+def gathered(parts: list[tuple[float, Term]]) -> Term:
+    """The one term that adds up to these shares of like terms, also when its input is missing."""
+    coefficient = sum(share * term.coefficient for share, term in parts)
+    if_missing = sum(share * term.coefficient * term.usual for share, term in parts)
+    _, first = parts[0]
+    return first._replace(coefficient=coefficient, usual=if_missing / (coefficient or 1))
 
 
 def is_exact(root: Node, rows: Rows, recipe: Recipe) -> bool:
