@@ -1,6 +1,5 @@
 """A tree and how well it does, as text that is laid out like the output of Weka's Explorer."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from string import ascii_lowercase
@@ -9,16 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtlearn.drawing.text import CONTROLS
 from dtlearn.evaluation.cross_validation import cross_validate
 from dtlearn.evaluation.fitting import Learner
+from dtlearn.evaluation.identifiers import id_like_columns
 from dtlearn.evaluation.scores import confusion_matrix, kappa, regression_errors, total_loss
 from dtlearn.measures.information import column
+from dtlearn.rules.printable import printable
 from dtlearn.tree import Tree
+
+__all__ = ["USUAL_FOLDS", "WIDEST_MATRIX", "Report", "id_like_columns", "report"]
 
 USUAL_FOLDS = 10
 WIDEST_MATRIX = 100  # classes
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|key|index))\.?$|[a-z](Id|ID)$|^(?i:id)[\W_]|^#$")
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,25 +72,9 @@ def report(
     return Report(tree, "\n".join([*_model(tree), *judged]).rstrip())
 
 
-def id_like_columns(data: pd.DataFrame, target: Hashable) -> list[Hashable]:
-    """The attributes that name the rows and do not describe them."""
-    return [name for name, values in data.items() if name != target and _is_id(values.dropna())]
-
-
-def _is_id(values: pd.Series) -> bool:
-    """Words that hardly ever repeat; or whole numbers that count rows, or are named as an ID."""
-    if len(values) < 5 or values.dtype.kind in "Mmb":
-        return False
-    if values.dtype.kind not in "iuf":
-        return values.nunique() >= 0.9 * len(values)
-    if not values.is_unique or not (values % 1 == 0).all():
-        return False
-    return np.ptp(values.to_numpy()) == len(values) - 1 or bool(ID_NAME.search(str(values.name)))
-
-
 def _model(tree: Tree) -> list[str]:
     learner = tree.recipe.learner.removesuffix("_tree")
-    heading = f"{learner} tree for {_shown(tree.schema.target.name)}"
+    heading = f"{learner} tree for {printable(tree.schema.target.name)}"
     return [
         "=== Classifier model (full training set) ===",
         "",
@@ -141,7 +126,7 @@ def _class_scores(tree: Tree, actual: pd.Series, predicted: pd.Series) -> list[s
         lines.append(_figure("Total Cost", f"{total_loss(actual, predicted, loss):.10g}"))
     lines += [_figure("Total Number of Instances", rows), ""]
     if new:
-        lines += [f"Classes that the tree never saw: {', '.join(map(_shown, new[:20]))}", ""]
+        lines += [f"Classes that the tree never saw: {', '.join(map(printable, new[:20]))}", ""]
     return [*lines, *_by_class(matrix), "", *_confusion(matrix), ""]
 
 
@@ -158,7 +143,7 @@ def _by_class(matrix: pd.DataFrame) -> list[str]:
     lines = ["".join(f"{name:>11}" for name in fractions) + "  Class"]
     for k, label in enumerate(matrix.index):
         rates = [f"{top[k] / of[k]:.3f}" if of[k] else "?" for top, of in fractions.values()]
-        lines.append("".join(f"{rate:>11}" for rate in rates) + f"  {_shown(label)}")
+        lines.append("".join(f"{rate:>11}" for rate in rates) + f"  {printable(label)}")
     return ["=== Detailed Accuracy By Class ===", "", *lines]
 
 
@@ -170,7 +155,7 @@ def _confusion(matrix: pd.DataFrame) -> list[str]:
     lines = ["".join(f"{letter:>{width}}" for letter in letters) + "   <-- classified as"]
     for letter, label, counts in zip(letters, matrix.index, matrix.to_numpy()):
         cells = "".join(f"{count:>{width}}" for count in counts)
-        lines.append(f"{cells} |{letter:>{width}} = {_shown(label)}")
+        lines.append(f"{cells} |{letter:>{width}} = {printable(label)}")
     return ["=== Confusion Matrix ===", "", *lines]
 
 
@@ -180,7 +165,3 @@ def _figure(name: str, value: object, share: str = "") -> str:
 
 def _percent(share: float) -> str:
     return f"{100 * share:.4f} %" if np.isfinite(share) else "?"
-
-
-def _shown(label: object) -> str:
-    return str(label).translate(CONTROLS)

@@ -41,12 +41,12 @@ def note(
     lines += [(line, False) for line in wrapped(words, room, size)]
     height = height or LINE * len(lines) + MARGIN
     fitting = max(int(height // LINE), 1)
-    if len(lines) > fitting:
+    if any(line for line, _ in lines[fitting:]):
         last, bold = lines[fitting - 1]
         lines[fitting - 1 :] = [(shortened(last + " …", room, size, bold), bold)]
     body = "".join(
         markup.text(MARGIN, LINE * number - 4, line, size=size, fill=colour, bold=bold)
-        for number, (line, bold) in enumerate(lines, start=1)
+        for number, (line, bold) in enumerate(lines[:fitting], start=1)
     )
     return markup.svg(width, height, body)
 

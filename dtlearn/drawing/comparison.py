@@ -80,6 +80,7 @@ def comparison_picture(
         raise ValueError(f"titles must be two titles, one for each tree, not {titles!r}.")
     pairs = differences(root_a, root_b, classes=(schema_a.classes, schema_b.classes))
     half = width / 2
+    options = {"class_order": [*schema_a.classes, *schema_b.classes]} | options
 
     def halves(**style: bool) -> list[Picture]:
         return [

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from dtlearn.drawing.styles import Style
-from dtlearn.drawing.wording import count, errors, plural, prediction, summands
+from dtlearn.drawing.wording import count, plural, prediction, summands
 from dtlearn.nodes.node import Node
+from dtlearn.pruning.pessimistic import errors
 
 FEW_LEAVES, FEW_BRANCHES, FEW_LETTERS = 8, 5, 80
 

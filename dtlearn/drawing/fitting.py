@@ -1,18 +1,21 @@
 """Fitting a tree to the room there is: what to show, and how far to spread it."""
 
+import heapq
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
-from dtlearn.drawing.folding import most_that_fit
+from dtlearn.drawing.folding import Numbered, most_that_fit
 from dtlearn.drawing.scene import Scene, Stage
 from dtlearn.drawing.styles import Compact, Style
 
 SHRINK, SHRINK_COMPACT = 0.86, 0.9  # how far a tree may shrink before it folds; type stays 9 px
+NAMED_FIRST = 4  # a compact tree that must fold anyway keeps room to name so many tests
 
 
 def choose_scene(
     stage: Stage,
     lit: set[int],
+    faded: set[int],
     across: float,
     down: float,
     max_depth: int | None,
@@ -45,14 +48,29 @@ def choose_scene(
     if not compact:
         return stage.scene(unfold(everything, tiny=1), everything)
     # The compact style first finds room for the shape, and then for as many words as it can.
-    shown = whole if fitting(whole, (), 1) else unfold([start], 1 if max_leaves else 4)
+    tests = (number for number in whole if tree.children[number])
+    largest = heapq.nsmallest(NAMED_FIRST, tests, key=lambda n: (-tree.nodes[n].weight, n))
+    shown = whole if fitting(whole, (), 1) else unfold(largest, 1 if max_leaves else 4)
+    worded = most_words(tree, shown, faded, lambda more: fits(stage.scene(shown, more)))
+    return stage.scene(shown, worded)
+
+
+def most_words(
+    tree: Numbered, shown: set[int], faded: set[int], fits: Callable[[set[int]], bool]
+) -> set[int]:
+    """The nodes to word: standing before faded, tests before leaves, and large before small."""
     heaviest = sorted(shown, key=lambda number: (-tree.nodes[number].weight, number))
     worded: set[int] = set()
-    for tests in (True, False):  # the tests, then the leaves with long names
-        wanting = [n for n in heaviest if bool(tree.children[n]) == tests]
-        steps = [(tree.parents[n], [n]) for n in wanting if tests or tree.parents[n] in worded]
-        worded = most_that_fit(worded, steps, lambda more: fits(stage.scene(shown, more)))
-    return stage.scene(shown, worded)
+    for pale in (False, True):
+        wanting = [n for n in heaviest if (n in faded) == pale]
+        tests = [n for n in wanting if tree.children[n]]
+        # No second chances, or a small test with a short name would pass a large one.
+        worded = most_that_fit(worded, [(tree.parents[n], [n]) for n in tests], fits, chances=0)
+        ends = [n for n in wanting if not tree.children[n] and tree.parents[n] in worded]
+        worded = most_that_fit(worded, [(tree.parents[n], [n]) for n in ends], fits)
+        if not worded.issuperset(tests):
+            break
+    return worded
 
 
 def stretch(

@@ -80,9 +80,12 @@ class Numbered:
 
 
 def most_that_fit(
-    given: set[int], steps: Iterable[Step], fits: Callable[[set[int]], bool]
+    given: set[int],
+    steps: Iterable[Step],
+    fits: Callable[[set[int]], bool],
+    chances: int = SECOND_CHANCES,
 ) -> set[int]:
-    """`given`, with the longest run of steps that fits, and then any of the next few that do."""
+    """`given`, with the longest run of steps that fits, then later ones until `chances` fail."""
     steps = iter(steps)
     seen: list[Step] = []
 
@@ -100,7 +103,7 @@ def most_that_fit(
     while bad - good > 1:
         middle = (good + bad) // 2
         good, bad = (middle, bad) if fits(after(middle)) else (good, middle)
-    chosen, chances = after(good), SECOND_CHANCES
+    chosen = after(good)
     for needed, numbers in [*seen[bad:], *islice(steps, 64)]:
         if chances and needed in chosen and not chosen.issuperset(numbers):
             if fits(more := chosen.union(numbers)):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from dtlearn.drawing.markup import element, rect, text, text_width, tooltip
-from dtlearn.drawing.palette import INK, MUTED, class_colour, scale_colour
+from dtlearn.drawing.palette import INK, MUTED, scale_colour
 from dtlearn.drawing.styles import Style
 from dtlearn.drawing.wording import count, figure, summands
 from dtlearn.drawing.wrapping import Room, flow, wrap, wrap_apart
@@ -46,7 +46,7 @@ def swatches(style: Style, start: int) -> list[Entry]:
         (
             14 + text_width(names[name][0], SIZE),
             tooltip(name)
-            + rect(0, -9, 10, 10, class_colour(i), 'rx="2"')
+            + rect(0, -9, 10, 10, style.colours[i], 'rx="2"')
             + text(14, 0, names[name][0], size=SIZE),
         )
         for i, name in enumerate(style.classes)
@@ -72,7 +72,7 @@ def caption(style: Style, start: int, width: float) -> list[str]:
     if style.classes:
         words = "Bars and counts show the training rows of each class."
     elif style.models:
-        words = "Nodes show the mean of their training rows. [A condition] is 1 if true, else 0."
+        words = "Nodes show the mean of their training rows."
     else:
         words = "Nodes show their value and their training rows."
     words += " Thicker branches carry more rows."
@@ -83,13 +83,17 @@ def caption(style: Style, start: int, width: float) -> list[str]:
             f" A count such as {fraction} includes parts of rows: rows may have weights, and one"
             " with a missing value may be divided among the branches."
         )
+    return small_print(words, width)
+
+
+def small_print(words: str, width: float) -> list[str]:
     lines = flow(words.split(), Room(width, 1, SIZE - 0.5))
     return [text(0, 0, line, size=SIZE - 0.5, fill=MUTED) for line in lines]
 
 
 def equations(style: Style, nodes: Iterable[Node], width: float) -> list[str]:
     """Lines of markup with the linear models of those nodes that are leaves."""
-    lines, indent = [], 46
+    lines, indent, conditions = [], 46, False
     room = Room(width - indent, 1, SIZE)
     for node in nodes:
         if node.model and node in style.models:
@@ -98,10 +102,11 @@ def equations(style: Style, nodes: Iterable[Node], width: float) -> list[str]:
             name = text(0, 0, style.models[node], size=SIZE, fill=INK, bold=True)
             lines.append(name + text(indent, 0, first, size=SIZE))
             lines += [text(indent, 0, other, size=SIZE) for other in others]
+            conditions |= any(term.attribute.nominal for term in node.model.terms)
     if len(lines) > MOST_EQUATION_LINES:
         words = "The linear models are too long to list here: print the tree to read them."
         return [text(0, 0, line, size=SIZE) for line in flow(words.split(), room)]
-    return lines
+    return lines + (small_print("[A condition] is 1 if true, else 0.", width) if conditions else [])
 
 
 def block(lines: list[str], left: float, top: float) -> str:

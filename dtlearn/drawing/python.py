@@ -7,13 +7,14 @@ from typing import Any
 
 from dtlearn.drawing import exported
 from dtlearn.drawing.literals import comment, identifiers, literal
-from dtlearn.drawing.wording import errors, plural
+from dtlearn.drawing.wording import plural
 from dtlearn.measures.costs import TIE, first_highest
 from dtlearn.nodes.attributes import Attribute, spelling
 from dtlearn.nodes.linear import Term
 from dtlearn.nodes.node import Node, Place, places
 from dtlearn.nodes.schema import Schema, answering
 from dtlearn.nodes.tests import Cut, Equals, Subset, Test
+from dtlearn.pruning.pessimistic import errors
 
 DEEPEST_IF = 20  # Python refuses 100 levels, and no reader wants them
 MOST_TERMS = 100  # a sum that is much longer overflows Python's compiler

@@ -42,9 +42,11 @@ class Style:
     branch_room, count_room = Room(84, 3, 11.5), Room(104, 1, 10.5)
     fewest_digits = 4
 
-    def __init__(self, tree: Numbered, schema: Schema) -> None:
+    def __init__(self, tree: Numbered, schema: Schema, class_order: Sequence = ()) -> None:
         self.tree, self.schema = tree, schema
         self.classes = [str(value) for value in schema.classes]
+        order = {value: i for i, value in enumerate(dict.fromkeys([*class_order, *schema.classes]))}
+        self.colours = [class_colour(order[value]) for value in schema.classes]
         self.labels: dict[int, list[Lines]] = {}
         ends = [node for node in tree.nodes if not node.children]
         self.models = model_names(ends)
@@ -68,14 +70,14 @@ class Style:
 
     def colour(self, node: Node) -> str:
         """The colour of what a node predicts."""
-        return class_colour(node.label) if self.classes else scale_colour(node.label, *self.range)
+        return self.colours[node.label] if self.classes else scale_colour(node.label, *self.range)
 
     def bar(self, node: Node) -> Bar:
         """A node's classes or, in a regression tree, the colour of its value."""
         if not self.classes:
             return [(1.0, self.colour(node))]
         total = sum(node.counts)
-        return [(n / total, class_colour(i)) for i, n in enumerate(node.counts) if n > 0]
+        return [(n / total, self.colours[i]) for i, n in enumerate(node.counts) if n > 0]
 
     def answer(self, node: Node) -> Lines:
         """What a node predicts as a leaf."""

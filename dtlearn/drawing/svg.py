@@ -1,7 +1,7 @@
 """The picture of a tree."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 
 from dtlearn.drawing import legend as legends
@@ -42,12 +42,14 @@ def tree_picture(
     numbers: bool = False,
     legend: bool = True,
     title: str | None = None,
+    class_order: Sequence = (),
 ) -> Picture:
     """Draw the tree from node `start` down, folding whatever does not fit.
 
     `width=None` folds nothing for want of room; with `height`, the picture is exactly `width` by
     `height`. `highlight` holds the nodes of a path, or maps each to its share of a row. `faded`
-    nodes are pale, `marked` ones are ringed, and `notes` are written under their nodes.
+    nodes are pale, `marked` ones are ringed, and `notes` are written under their nodes. Classes
+    take their colours in `class_order`, and then in the tree's own.
     """
     tree = Numbered(root)
     check_limits(max_depth=(max_depth, 0), max_leaves=(max_leaves, 1))
@@ -56,7 +58,7 @@ def tree_picture(
     lit = node_numbers(tree, "highlight", highlight)
     notes = {number: (notes or {})[number] for number in node_numbers(tree, "notes", notes)}
     shares = dict(highlight) if isinstance(highlight, Mapping) else {}
-    style = (Compact if compact else Style)(tree, schema)
+    style = (Compact if compact else Style)(tree, schema, class_order)
     pale, ringed = node_numbers(tree, "faded", faded), node_numbers(tree, "marked", marked)
     stage = Stage(
         style, start, shares if min(shares.values(), default=1) < 1 else {}, notes, numbers
@@ -83,7 +85,7 @@ def tree_picture(
     down = TALLEST if across < math.inf else math.inf
     if height is not None:
         down = max(20, height - sum(frame(heading(across), footing(across))))
-    scene = choose_scene(stage, lit, across, down, max_depth, max_leaves)
+    scene = choose_scene(stage, lit, pale, across, down, max_depth, max_leaves)
     scale, spread, bands = stretch(scene, style, across, down, fixed=height is not None)
     tree_width = scale * spread * scene.width
     tree_height = scale * (sum(scene.above) + sum(scene.below) + sum(bands))

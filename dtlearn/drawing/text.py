@@ -3,7 +3,6 @@
 from dtlearn.drawing.wording import (
     SPECK,
     digits_apart,
-    errors,
     hundredths,
     model_names,
     prediction,
@@ -11,9 +10,10 @@ from dtlearn.drawing.wording import (
 )
 from dtlearn.nodes.node import Node, leaves, places
 from dtlearn.nodes.schema import Schema
+from dtlearn.pruning.pessimistic import errors
+from dtlearn.rules.printable import printable
 
 INDENT = "|   "
-CONTROLS = {code: ascii(chr(code))[1:-1] for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}
 
 
 def to_text(root: Node, schema: Schema) -> str:
@@ -34,8 +34,7 @@ def to_text(root: Node, schema: Schema) -> str:
         intercept, *terms = summands(leaf.model, digits)
         lines += ["", f"{name}: {schema.target.name} = {intercept}"]
         lines += [f"    {term}" for term in terms]
-    # A line break or a terminal's escape code in a name is shown, not obeyed.
-    return "\n".join(line.translate(CONTROLS) for line in lines)
+    return "\n".join(map(printable, lines))
 
 
 def tally(leaf: Node) -> str:

@@ -43,11 +43,6 @@ def digits_apart(numbers: Sequence[float], fewest: int = 4) -> int:
     return min(17, max(fewest, math.ceil(math.log10(max(map(abs, numbers)) / spread)) + 2))
 
 
-def errors(node: Node) -> float:
-    """The weight of a node's rows that are not of the class it predicts."""
-    return max(0.0, node.weight - node.counts[node.label])
-
-
 def prediction(node: Node, schema: Schema, digits: int = 4) -> str:
     """The class or the number that a node predicts as a leaf."""
     return str(schema.classes[node.label]) if schema.classes else figure(node.label, digits)

@@ -13,6 +13,7 @@ from dtlearn.nodes.encoding import as_frame, encode, with_all_columns
 from dtlearn.nodes.node import Node
 from dtlearn.pruning.held_out import row_losses
 from dtlearn.rules.covering import Coverage, Matcher, Sample
+from dtlearn.rules.printable import printable
 from dtlearn.rules.rule import Rule, leaf_rules
 
 NO_RULE = -1
@@ -129,7 +130,7 @@ class RuleSet:
         """A line for each rule."""
         lines = [(r.premise, r.conclusion, r.rows, r.errors, r.number) for r in self.rules]
         columns = ["if", "then", "rows", "errors" if self.classes else "error", "leaf"]
-        table = pd.DataFrame(lines, pd.RangeIndex(len(lines), name="rule"), columns)
+        table = whole_counts(pd.DataFrame(lines, pd.RangeIndex(len(lines), name="rule"), columns))
         return table.assign(estimate=self.estimates) if self.estimates else table
 
     def __repr__(self) -> str:
@@ -145,6 +146,13 @@ class RuleSet:
         return f"{tally}, {wrong} wrong" if self.classes and wrong != "0" else tally
 
 
+def whole_counts(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its counts of rows and errors as integers, unless some are fractions."""
+    counts = table.filter(regex="^(rows|errors)( without)?$")
+    whole = ((counts % 1 == 0) & (counts < 2**53)).all(axis=None)
+    return table.astype(dict.fromkeys(counts, "int64")) if whole else table
+
+
 def first_covering(rules: Sequence[Rule], matcher: Matcher) -> np.ndarray:
     """For each row, the position of the first rule that covers it."""
     first, waiting = np.full(matcher.n_rows, NO_RULE), matcher.everyone
@@ -153,11 +161,6 @@ def first_covering(rules: Sequence[Rule], matcher: Matcher) -> np.ndarray:
             first[matcher.mask(covered)] = position
             waiting ^= covered
     return first
-
-
-def printable(line: str) -> str:
-    """The line, with any line break or escape code in a name shown and not obeyed."""
-    return "".join(ascii(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in line)
 
 
 def tree_rules(tree: Any, conclusions: Mapping[Node, str]) -> RuleSet:

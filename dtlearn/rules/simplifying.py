@@ -14,7 +14,7 @@ from dtlearn.measures.costs import TIE, first_highest
 from dtlearn.pruning.bounds import USUAL_CONFIDENCE, chosen_bound
 from dtlearn.rules.covering import Sample
 from dtlearn.rules.rule import Rule
-from dtlearn.rules.rule_set import RuleSet
+from dtlearn.rules.rule_set import RuleSet, whole_counts
 
 
 class Verdict(NamedTuple):
@@ -77,11 +77,12 @@ def simplify_rules(
         shorter.append((rule, judge.as_it_is(rule)))
     kept = distinct(sorted(shorter, key=lambda pair: (round(pair[1].estimate, 12), -pair[1].rows)))
     counted = [replace(rule, rows=verdict.rows, errors=verdict.errors) for rule, verdict in kept]
+    steps = pd.RangeIndex(1, len(working) + 1, name="step")
     return RuleSet(
         counted,
         rules.tree,
         default_label(counted, judge.sample, rules.tree),
-        pd.DataFrame(working, pd.RangeIndex(1, len(working) + 1, name="step"), WORKING),
+        whole_counts(pd.DataFrame(working, steps, WORKING)),
         [verdict.estimate for _, verdict in kept],
     )
 
@@ -116,7 +117,7 @@ def condition_table(
     """One step of simplifying: a rule's sums as it is, and without each condition in turn."""
     judge, rule = chosen_judge(rules, validation, confidence, z, bound), rules.rule(rule)
     index = pd.Index(["(nothing)", *map(str, rule.conditions)], name="without")
-    return pd.DataFrame([judge.as_it_is(rule), *judge.without_each(rule)], index)
+    return whole_counts(pd.DataFrame([judge.as_it_is(rule), *judge.without_each(rule)], index))
 
 
 def chosen_judge(

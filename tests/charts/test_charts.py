@@ -127,3 +127,9 @@ def test_fit_shrinks_a_picture_but_never_grows_it():
     assert size_of(fit(chart, 150, 400)) == (150, 400)
     assert colour_at(fit(chart, 150, 400), x / 2, y / 2) == RED
     assert colour_at(fit(chart, 700, 900), 200 + x, y) == RED
+
+
+def test_a_note_has_an_ellipsis_only_if_words_are_lost():
+    assert words_in(note("", 300, height=24, title="Title")) == ["Title"]
+    assert words_in(note("One\n", 300, height=24)) == ["One"]
+    assert words_in(note("More", 300, height=24, title="Title")) == ["Title …"]

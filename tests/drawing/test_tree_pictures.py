@@ -170,13 +170,19 @@ def test_a_node_with_only_faded_children_shows_its_label(build):
 def test_fading_and_marking_move_nothing(build, seed, compact):
     root, schema = build.random(seed, 30, longest=30)
     deep = [place.number for place in places(root) if place.depth > 1 + seed % 2]
-    before, after = (
-        tree_picture(root, schema, compact=compact, height=400, faded=chosen, marked=chosen[:3])
-        for chosen in ([], deep)
-    )
-    cards = [[s for s in shapes(parsed(picture)) if s[0] == "card"] for picture in (before, after)]
-    assert cards[0] == cards[1]
-    assert_tidy(after)
+    crowded, roomy = {"height": 400}, {"width": None}
+
+    def cards(**options):
+        picture = tree_picture(root, schema, compact=compact, **options)
+        assert_tidy(picture)
+        return [shape for shape in shapes(parsed(picture)) if shape[0] == "card"]
+
+    assert cards(**crowded) == cards(**crowded, marked=deep[:3])
+    faded = cards(**crowded, faded=deep, marked=deep[:3])
+    if compact:  # short of room, faded tests give up their words, and so their width
+        assert cards(**roomy) == cards(**roomy, faded=deep)
+    else:
+        assert cards(**crowded) == faded
 
 
 def test_a_mark_inside_a_fold_shows_on_the_fold(build):
@@ -291,3 +297,50 @@ def test_big_trees_are_compared_whole(build):
     picture = comparison_picture(*build.random(1, 30), *build.random(2, 30))
     assert not groups(picture, "folded")
     assert_tidy(picture)
+
+
+def card_of(group):
+    return next(rect for rect in group.iter(NS + "rect") if rect.get("class") == "card")
+
+
+def named_and_dotted(picture, root):
+    """The places of the open tests that have words, and of those that are dots."""
+    folded, all_places = numbers(picture, "folded"), places(root)
+    shown = [all_places[n] for n in numbers(picture) if n not in folded]
+    tests = [place for place in shown if place.node.children]
+    widths = {g.get("data-node"): card_of(g).get("width") for g in groups(picture)}
+    dotted = [place for place in tests if widths[str(place.number)] == "8"]
+    return [place for place in tests if widths[str(place.number)] != "8"], dotted
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_compact_words_go_to_standing_tests_and_then_to_large_ones(build, seed):
+    root, schema = build.random(seed, 50, binary=True)
+    heavy = max(root.children, key=lambda child: child.weight)
+    below = {p.number for p in places(root) if heavy in [step.node for step in p.route()[:-1]]}
+    for faded in (set(), below):
+        picture = tree_picture(root, schema, compact=True, width=700, height=500, faded=faded)
+        named, dotted = (
+            [(place.number in faded, -place.node.weight) for place in group]
+            for group in named_and_dotted(picture, root)
+        )
+        assert max(named) <= min(dotted)
+
+
+def test_the_legend_explains_equations_only_where_it_lists_them():
+    colour = Attribute("colour", 0, "nominal", ("red", "blue"))
+    leaf = Node(4, (), 1.0, 0, model=Linear(1.0, (Term(2.0, colour, (0,)),)))
+    schema = Schema((colour,), Attribute("y", -1))
+    listed, unlisted = (words(parsed(tree_picture(leaf, schema, height=h))) for h in (None, 400))
+    assert "[colour = red]" in " ".join(listed) and "[A condition]" in " ".join(listed)
+    assert "[" not in " ".join(unlisted)
+
+
+def test_a_comparison_gives_a_class_one_colour_whatever_its_position(build):
+    a, b = build.fan("x", "pq", ["yes", "no"]), build.fan("x", "pqr", ["maybe", "no", "yes"])
+    colours = {}
+    for leaf in groups(comparison_picture(*a, *b)):
+        for name in {"yes", "no", "maybe"} & set(words(leaf)):
+            colours.setdefault(name, set()).add(card_of(leaf).get("stroke"))
+    assert [len(each) for each in colours.values()] == [1, 1, 1]
+    assert len(set.union(*colours.values())) == 3

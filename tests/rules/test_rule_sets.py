@@ -149,3 +149,12 @@ def test_bad_input_names_the_cause():
         tree.rules().coverage(0, off=[2])
     with pytest.raises(ValueError, match="windy"):
         tree.rules().predict(WEATHER.drop(columns="windy"))
+
+
+def test_whole_counts_print_as_whole_numbers():
+    rules = dt.id3(WEATHER, "play").rules()
+    assert dt.condition_table(rules, 1).to_csv().splitlines()[1].startswith("(nothing),2,0,")
+    for table in (rules.to_frame(), dt.simplify_rules(rules).working):
+        assert table["rows"].dtype == table["errors"].dtype == np.int64
+    halves = dt.id3(WEATHER, "play", weights=[0.5] * 14).rules()
+    assert dt.condition_table(halves, 0)["rows"].iloc[0] == 1.5
