@@ -1,4 +1,4 @@
-"""What `fit` and `predict` share: the flags of `read_table`, and messages that name flags."""
+"""What commands that read a table share: `read_table`'s flags, and messages that name them."""
 
 import argparse
 import ast
@@ -23,16 +23,23 @@ OPPOSITES = {"day_first": "--month-first", "merge_spellings": "--keep-spellings"
 LARGE = 20_000_000  # bytes that take more than a moment to read
 
 
-def add_reading_arguments(parser: argparse.ArgumentParser) -> Any:
-    """Declare the flags on how to read a file, and return their group."""
-    group = parser.add_argument_group("reading the file (needed only if a message says so)")
+def add_layout_arguments(parser: argparse.ArgumentParser, what: str) -> Any:
+    """Declare the flags that find the cells in a file, and return their group."""
+    group = parser.add_argument_group(f"reading the {what} (needed only if a message says so)")
     add = group.add_argument
     add("--encoding", metavar="NAME", help="such as cp1250")
     add("--separator", metavar="SIGN", help="such as ';' or tab")
-    add("--decimal", metavar="MARK", help="'.' or ','")
     add("--header", metavar="ROW", type=int, help="the row of column names; 0 if there is none")
     add("--skip-rows", metavar="ROW", type=int, action="append", help="leave out (repeatable)")
     add("--sheet", metavar="NAME", help="a sheet's name, or its number from 1")
+    return group
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> Any:
+    """Declare all the flags on how to read a table, and return their group."""
+    group = add_layout_arguments(parser, "file")
+    add = group.add_argument
+    add("--decimal", metavar="MARK", help="'.' or ','")
     add("--missing", metavar="VALUE", action="append", help="means unknown (repeatable)")
     add("--not-missing", metavar="VALUE", action="append", help="is a real value (repeatable)")
     add("--day-first", action="store_const", const=True, help="01/02/2024 is in February")

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from dtlearn import workbook
+from dtlearn.drawing.wording import plural
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def copy_workbook(folder: Path, extra: Mapping[Path, bytes] | None = None) -> None:
     """Hand out the workbook into folder, and say what was added and what was kept."""
     handout = workbook.hand_out(folder, extra)
-    count = len(handout.added)
-    print(f"The workbook is in {folder}: {count} file{'' if count == 1 else 's'} added.")
+    print(f"The workbook is in {folder}: {plural(len(handout.added), 'file')} added.")
     for name in handout.edited:
         print(f"Kept your version of {name.as_posix()}")
 

@@ -12,7 +12,7 @@ To add a late student, put the name on the list and run the same command again.
 import argparse
 from pathlib import Path
 
-from dtlearn.cli._reading import FORMAT, PLACE, chosen, typed, with_flags
+from dtlearn.cli._reading import FORMAT, PLACE, add_layout_arguments, chosen, typed, with_flags
 
 STRONG_SEED = 20  # characters
 
@@ -23,15 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--students", metavar="FILE", type=Path, required=True, help="a name a line, CSV or xlsx")
     add("--out", metavar="DIR", type=Path, required=True, help="where the quiz goes")
     add("--seed", help="a secret of your own (default: a strong one, stored with the keys)")
-    add = parser.add_argument_group(
-        "reading the list (needed only if a message says so)"
-    ).add_argument
+    add = add_layout_arguments(parser, "list").add_argument
     add("--column", action="append", default=[], help="holds the names; repeat it to join several")
-    add("--header", metavar="ROW", type=int, help="the row of column names; 0 if there is none")
-    add("--skip-rows", metavar="ROW", type=int, action="append", help="leave out (repeatable)")
-    add("--sheet", metavar="NAME", help="a sheet's name, or its number from 1")
-    add("--encoding", metavar="NAME", help="such as cp1250")
-    add("--separator", metavar="SIGN", help="such as ';' or tab")
 
 
 def run(args: argparse.Namespace) -> None:

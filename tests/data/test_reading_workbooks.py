@@ -71,3 +71,11 @@ def test_the_unpacked_size_counts(monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", len(content))
     with pytest.raises(ValueError, match="Unpacked"):
         read_table(content)
+
+
+def test_zeros_that_a_cell_only_displays_are_not_read():
+    def padded(sheet):
+        sheet["A2"].number_format = "00000"
+
+    content = workbook(padded, data=[["zip", "wind"], [1234, 1], [90210, 2]])
+    assert list(map(str, read_table(content, nominal=["zip"])["zip"])) == ["1234", "90210"]
