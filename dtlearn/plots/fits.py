@@ -61,14 +61,15 @@ def fit_chart(
     x: Range | None = None,
     y: Range | None = None,
     errors: bool = False,
+    limits: bool = False,
     width: float = 410,
     height: float = 320,
     title: str = "",
 ) -> Chart:
     """The tree's predictions over its training rows, or those of `data`.
 
-    The range of `node` is shaded, `errors` joins each dot to its prediction, and `x` and `y` are
-    the ranges of the axes.
+    The range of `node` is shaded, `errors` joins each dot to its prediction, `limits` marks
+    where the training rows end, and `x` and `y` are the ranges of the axes.
     """
     attribute, rows = only_attribute(tree), rows_of(tree, data)
     x = x or span(rows.cells(attribute.column))
@@ -93,6 +94,9 @@ def fit_chart(
     if len(rows):
         chart.dots(cells, rows.y, colour=MUTED if len(rows) < 50 else EDGE, radius=dot_radii(rows))
     add_fit(chart, tree)
+    if limits:
+        for end in span(tree.training_rows().cells(attribute.column), pad=0):
+            chart.rule(x=end)
     return chart
 
 

@@ -51,7 +51,7 @@ def threshold_plot(loss: pd.DataFrame) -> Picture:
         chart.rectangles(*sides, 0, np.inf, colour=class_colour(k), opacity=0.1)
     for k in range(2):
         chart.line([0, 1], ends[:, k], colour=class_colour(k))
-    chart.rule(x=crossing, label=f"least loss: {crossing:.3f}", colour=INK, dashed=False)
+    chart.rule(x=crossing, label=f"threshold: {crossing:.3f}", colour=INK, dashed=False)
     chart.rule(x=0.5)
     chart.label(0.5, chart.y.high / 2, "the majority changes here", anchor="start", dx=6)
     return chart.picture(f"Saying {names[1]} is cheaper once its share passes {crossing:.3f}.")

@@ -12,7 +12,7 @@ from dtlearn.drawing.palette import tint
 from dtlearn.drawing.picture import Picture
 
 
-def spread_plot(panels: Mapping[str, pd.DataFrame], *, form: str = ".2f") -> Picture:
+def bars_plot(panels: Mapping[str, pd.DataFrame], *, form: str = ".2f") -> Picture:
     """A panel for each title. Each column of its table gets a bar for the mean, and a dot a row."""
     charts, said = [], []
     for title, table in panels.items():

@@ -19,7 +19,7 @@ def spread_plot(shares: pd.DataFrame, label: str) -> Picture:
         x=span(percent.to_numpy().ravel()),
         y=list(map(str, shares)),
         x_label=f"{label}, %",
-        legend={"one seed": (BLUE, "dot"), "mean ± standard deviation": (INK, "line")},
+        legend={"one run": (BLUE, "dot"), "mean ± standard deviation": (INK, "line")},
     )
     said = []
     for k, (name, values) in enumerate(percent.items()):

@@ -70,9 +70,7 @@ def leaves_widget(
         tree = trees[kind, size]
         x = span(training[attribute], pad=0.5 if beyond else 0.02)
         y = span(training[target], pad=0.7 if beyond else 0.12)
-        fitted = fit_chart(tree, x=x, y=y, width=WIDTH - SIDE, height=HEIGHT)
-        for end in span(training[attribute], pad=0) if beyond else ():
-            fitted.rule(x=end)
+        fitted = fit_chart(tree, x=x, y=y, limits=beyond, width=WIDTH - SIDE, height=HEIGHT)
         words = [
             plural(tree.n_leaves, "leaf", "leaves"),
             f"training RMSE {figure(rmse(training[target], tree.predict(training)), 3)}",

@@ -31,11 +31,15 @@ def test_the_shortcut_and_the_learner_find_the_best_of_all_splits(seed, impurity
 
 def test_the_criteria_on_the_heart_table():
     gini, entropy, errors = (
-        dt.cart(dt.load("heart-cleveland"), "disease", impurity=impurity, max_depth=3)
+        dt.cart(dt.load("heart-cleveland"), "disease", impurity=impurity, max_depth=3, alpha=None)
         for impurity in (dt.gini, dt.entropy, dt.misclassification)
     )
-    [(node, _)] = differences(gini.root, entropy.root)
-    assert gini.find(node).node.children[1].weight == 3
+    [(node, other)] = differences(gini.root, entropy.root)
+    assert gini.n_leaves == entropy.n_leaves == 8
+    assert list(gini.find(node).node.children[1].counts) == [1, 2]
+    assert list(entropy.find(other).node.children[0].counts) == [32, 0]
+    heart = dt.load("heart-cleveland")
+    assert (gini.predict(heart) != entropy.predict(heart)).sum() == 3
     assert [gini.find(n).depth for n, _ in differences(gini.root, errors.root)] == [1, 1]
 
 
@@ -44,6 +48,7 @@ def test_the_bicycles():
     totals = [price[:k].var(ddof=0) * k + price[k:].var(ddof=0) * (6 - k) for k in range(1, 6)]
     assert totals == approx([134.8, 40, 61.3, 85, 173.2], abs=0.05)
     assert (price**2).sum() == 1096
+    assert [((price - answer) ** 2).sum() for answer in (11, 12, 13)] == [238, 232, 238]
     tree = dt.regression_tree(BIKES, "price", min_leaf=2)
     assert sequence(tree) == approx(np.array([[0, 3, 4], [36, 2, 40], [192, 1, 232]]))
     assert list(dt.link_strengths(tree)["alpha"]) == approx([114, 36])

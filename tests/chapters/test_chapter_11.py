@@ -59,8 +59,10 @@ def test_the_labour_report_by_hand():
     assert dt.accuracy(labor["class"], result.tree.predict(labor)) == approx(0.877, abs=5e-4)
 
 
-def test_the_credit_root_makes_300_errors():
-    assert dt.cart(dt.load("credit-g"), "class", max_depth=0).root.risk == 300
+def test_the_credit_trees_are_given_rparts_price_for_their_own_rows():
+    training, _ = dt.holdout(dt.load("credit-g"), "class")
+    assert dt.cart(training, "class", max_depth=0).root.risk == 200
+    assert '"as rpart": partial(dt.cart, alpha=2,' in sources("code")  # cp = 0.01 of 200
 
 
 def test_no_cell_needs_scikit_learn_and_the_snippets_run():

@@ -5,7 +5,7 @@ import pytest
 
 import dtlearn as dt
 from dtlearn.data.evaluation_tables import wave
-from dtlearn.plots.fits import fit_plot, pieces
+from dtlearn.plots.fits import fit_chart, fit_plot, pieces
 
 
 @pytest.mark.parametrize("learner", [dt.regression_tree, dt.model_tree])
@@ -17,6 +17,16 @@ def test_pieces_tile_the_range_and_agree_with_predict(learner, seed):
     assert [0.3, *xs[:, 1]] == [*xs[:, 0], 2]
     middles = data.head(len(xs)).assign(x=xs.mean(axis=1))
     np.testing.assert_allclose(ys.mean(axis=1), tree.predict(middles))
+
+
+def test_the_limits_are_those_of_the_training_rows():
+    data = wave(60)
+    part = data[data["x"] < 0.5]
+    tree = dt.model_tree(part, "y")
+    expected = fit_chart(tree, data=data)
+    for end in part["x"].min(), part["x"].max():
+        expected.rule(x=end)
+    assert fit_chart(tree, data=data, limits=True).svg == expected.svg
 
 
 def test_other_trees_are_refused():
