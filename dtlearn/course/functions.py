@@ -29,6 +29,7 @@ from dtlearn.course.tasks import LIMITS, Sample, Task, borrowed, crashed
 Arguments = tuple[Any, ...]
 CRASH = object()  # in place of a result, when a call raised an exception
 CHANGED = "The results are right, but your function changes its argument. Work on a copy."
+ROUNDS = "Your function rounds. Return every digit, and round only to print it."
 
 
 def size(arguments: Arguments) -> int:
@@ -39,6 +40,12 @@ def size(arguments: Arguments) -> int:
 def void(result: Any) -> bool:
     """Is this no result at all? NumPy gives NaN or infinity where plain Python would raise."""
     return result is CRASH or (isinstance(result, float) and not math.isfinite(result))
+
+
+def is_rounding(result: Any, right: Any) -> bool:
+    """Is the result the right number, rounded to a few places?"""
+    numbers = isinstance(right, float) and isinstance(result, int | float)
+    return numbers and any(result == round(right, places) for places in (1, 2, 3))
 
 
 def attempt(function: Callable[..., Any], arguments: Arguments) -> Any:
@@ -184,6 +191,8 @@ class Function(Task):
             named = any_of(suspects)
             named = named._replace(detail=verdict.detail if named.credit < 1 else "")
             return named._replace(credit=max(named.credit, verdict.credit))
+        if all(map(is_rounding, results, map(bare, self.expected))):
+            return Verdict(0.5, "rounds-result", ROUNDS, verdict.detail)
         return verdict
 
     def samples(self) -> Iterator[Sample]:

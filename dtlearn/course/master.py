@@ -25,7 +25,8 @@ POINTS = re.compile(r"^#+ (.*?) *\((\d+(?:\.\d+)?) points?\)\s*$", re.M)
 EXPLANATION = re.compile(r"\s*\*\*Solution\b", re.I)
 MARKER = re.compile(r"^[ \t]*#+ *(BEGIN|END) (SOLUTION|HIDDEN TESTS)", re.M | re.I)
 SEAL = (
-    "\n\n# The checks and hints for this sheet, encoded so that you see no answer by accident.\n"
+    "\n\n# Run this cell first, each time that you open the sheet. It loads the checks and hints,\n"
+    "# which are encoded so that you see no answer by accident.\n"
     'sheet.unseal("{}")  # noqa: E501  # fmt: skip'
 )
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}

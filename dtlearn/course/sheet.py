@@ -15,6 +15,7 @@ from dtlearn.course.tasks import Build, Choice, Number, Task, Value, is_blank
 __all__ = ["Build", "Choice", "Function", "Key", "Mistake", "Number", "Sheet", "Value"]
 
 CHECK_SECONDS = 30  # after which a check gives up on the student's function
+RUN_FIRST = "An answer counts once its cell has run. After reopening a sheet, use Run All Cells."
 
 
 class Sheet:
@@ -39,6 +40,9 @@ class Sheet:
         self.tasks = load_sheet([base64.b64decode(sealed).decode("utf-8")]).tasks
 
     def task(self, name: str) -> Task:
+        if not isinstance(name, str):
+            example = next(iter(self.tasks), "name")
+            raise TypeError(f'Put the name of the task in quotes, as in "{example}".')
         if name not in self.tasks:
             raise ValueError(f"There is no task {name!r}. The tasks are {', '.join(self.tasks)}.")
         return self.tasks[name]
@@ -54,6 +58,8 @@ class Sheet:
         if not self.tasks:
             return self.receipt(name)
         task, verdict = self.task(name), self.verdict(name)
+        if verdict == NOT_ATTEMPTED:
+            verdict = verdict._replace(message=RUN_FIRST)
         if task.hints and verdict.credit < 1:
             offer = f'For a hint, run `sheet.hint("{name}")`.'
             verdict = verdict._replace(message=f"{verdict.message}\n{offer}".strip())
@@ -86,6 +92,7 @@ class Sheet:
         earned = sum(task.points * verdict.credit for task, verdict in marks)
         most = sum(task.points for task, _ in marks)
         lines = [verdict_notice(task.name, task.points, v).heading for task, v in marks]
+        lines += [RUN_FIRST] * any(verdict == NOT_ATTEMPTED for _, verdict in marks)
         return Notice(f"{points_text(earned)} of {points_text(most)} points", "\n".join(lines))
 
 

@@ -40,6 +40,8 @@ def crashed(seen: Observation, detail: str = "") -> Verdict:
         return LIMITS[seen["error"]]._replace(detail=detail)
     where = f"\nat: {seen['line']}" if seen.get("line") else ""
     raised = f"{detail}\n{seen['error']}: {seen['text']}{where}".strip()
+    if seen["error"] == "TypeError" and ("for ^" in seen["text"] or "_xor" in seen["text"]):
+        return wrong("In Python a power is written `p**2`, not `p^2`.", "caret", raised)
     return wrong(f"Your code raised {seen['error'][:60]}.", "exception", raised)
 
 
@@ -124,9 +126,22 @@ class Value(Task):
         return judge_value(answer, self.key(), self.places)
 
     def samples(self) -> Iterator[Sample]:
-        key = self.key()._replace(right=bare(self.right))
-        for mistake in [*claimable(key, places_for(self.key(), self.places)), *self.mistakes]:
-            yield mistake.value, mistake.name
+        yield from mistaken(self.key(), self.places)
+        yield from ((mistake.value, mistake.name) for mistake in self.mistakes)
+
+
+def mistaken(key: Key, places: int | None) -> Iterator[Sample]:
+    """The key's answer with one mistake made, in the whole or in any part, and its name."""
+    right = bare(key.right)
+    for mistake in claimable(key._replace(right=right), places_for(key, places)):
+        yield mistake.value, mistake.name
+    if type(right) is dict:
+        for at, part in key.right.items():
+            yield from ((right | {at: v}, name) for v, name in mistaken(as_key(part), places))
+    elif type(right) in (list, tuple):
+        for at, part in enumerate(key.right):
+            for value, name in mistaken(as_key(part), places):
+                yield [*right[:at], value, *right[at + 1 :]], name
 
 
 @dataclass

@@ -36,6 +36,7 @@ class Painter:
         plain: list[str] = []
         lit: list[str] = []
         cards = []
+        pale = set()  # the boxes whose branch label is faded
         for i, (box, level) in enumerate(zip(scene.boxes, scene.levels)):
             band_top = tops[level] + scene.below[level]
             # Branches leave side by side, as the rows divide, unless they are too many.
@@ -52,13 +53,15 @@ class Painter:
                     f"C{x0} {middle} {x1} {middle} {x1} {band_end}V{px(tops[level + 1] + 2)}"
                 )
                 on = end.number in self.highlight and not end.rest
-                colour = LIT_BRANCH if on else FADED_BRANCH if self.is_faded(end) else BRANCH
+                if self.leads_nowhere(end) or self.is_faded(box):
+                    pale.add(child)
+                colour = LIT_BRANCH if on else FADED_BRANCH if self.leads_nowhere(end) else BRANCH
                 width = px(max(widths[child], 2 * on))
                 (lit if on else plain).append(
                     f'<path d="{path}" stroke="{colour}" stroke-width="{width}"/>'
                 )
             room = scene.below[level] - box.below + bands[level] if scene.children[i] else 0
-            cards.append(self.group(box, xs[i], tops[level], room))
+            cards.append(self.group(box, xs[i], tops[level], room, i in pale))
         return f'<g fill="none">{"".join(plain + lit)}</g>{"".join(cards)}'
 
     def weight(self, box: Box) -> float:
@@ -68,6 +71,11 @@ class Painter:
     def is_faded(self, box: Box) -> bool:
         """Is everything that the box stands for faded?"""
         return all(number in self.faded for number in box.hidden or [box.number])
+
+    def leads_nowhere(self, box: Box) -> bool:
+        """Is it faded with all below it? A raised subtree stands below a faded node."""
+        below = self.style.tree.subtree(box.number)
+        return self.is_faded(box) and (box.rest or all(number in self.faded for number in below))
 
     def is_cut_back(self, box: Box) -> bool:
         """Is it an unfaded node with only faded children?"""
@@ -83,7 +91,7 @@ class Painter:
         inside = (number for top in box.hidden for number in self.style.tree.subtree(top))
         return box.number in self.marked or any(number in self.marked for number in inside)
 
-    def group(self, box: Box, x: float, top: float, room_below: float) -> str:
+    def group(self, box: Box, x: float, top: float, room_below: float, pale_label: bool) -> str:
         """A node's group, which says in its attributes how it is drawn."""
         (width, height), number = box.size, box.number
         states = {
@@ -93,7 +101,12 @@ class Painter:
             "cut-back": self.is_cut_back(box),
             "marked": self.is_marked(box),
         }
-        parts = [tooltip(self.about(box)), tag(box.label, x, top - box.above)]
+        label, clear_label = tag(box.label, x, top - box.above), ""
+        if pale_label and not states["faded"]:  # raised: this branch's condition is gone
+            label = f"<g{FADED}>{label}</g>"
+        elif states["faded"] and not pale_label:  # this branch now leads to the raised subtree
+            label, clear_label = "", label
+        parts = [tooltip(self.about(box)), label]
         if states["marked"]:
             ring = f'rx="{box.card.corner + 2:g}" stroke="{MARK}" stroke-width="2"'
             parts.append(rect(x - width / 2 - 2.5, top - 2.5, width + 5, height + 5, "none", ring))
@@ -112,9 +125,8 @@ class Painter:
             label_width, label_height = extent(box.label)
             backing = rect(x - width / 2, top, width, height, PAPER)
             backing += rect(x - label_width / 2, top - box.above, label_width, label_height, PAPER)
-        return (
-            f'{backing}<g class="{names}"{identity}{FADED * states["faded"]}>{"".join(parts)}</g>'
-        )
+        opening = f'<g class="{names}"{identity}{FADED * states["faded"]}>'
+        return f"{backing}{opening}{''.join(parts)}</g>{clear_label}"
 
     def about(self, box: Box) -> str:
         """A box's tooltip."""

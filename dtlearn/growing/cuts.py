@@ -34,7 +34,7 @@ def best_cut(
     x, y, w = column.x, column.y, column.w
     left, right = all_on_the_right(column)
     before, known, weight_left = impurity(right), known_share(column), 0.0
-    best = (-np.inf, -1, 0.0)
+    highest, best, weight_below = -np.inf, -1, 0.0
     for i in range(last + 1):
         tally(left, y[i], w[i])  # row i crosses from the right side to the left
         tally(right, y[i], -w[i])
@@ -42,11 +42,12 @@ def best_cut(
         if i < first or x[i] == x[i + 1]:
             continue  # too few rows on the left, or no gap to cut in
         if shortcut and first < i < last and inside_a_run(column, i):
-            continue
+            continue  # not a class boundary, so it cannot win
         after = two_way_remainder(left, right, weight_left, column.known, impurity)
-        if gain(before, after, known) > best[0] + margin:
-            best = (gain(before, after, known), i, weight_left)
-    return best
+        worth = gain(before, after, known)
+        if worth > highest + margin:
+            highest, best, weight_below = worth, i, weight_left
+    return highest, best, weight_below
 
 
 @inner_loop

@@ -10,6 +10,8 @@ from dtlearn.nodes.node import Node
 from dtlearn.nodes.rows import Rows
 from dtlearn.nodes.tests import Test
 
+NO_ROWS = "no rows came this way"
+
 
 def grow(rows: Rows, recipe: Recipe) -> Node:
     """A tree for these rows, grown from the top down."""
@@ -32,7 +34,7 @@ def grow(rows: Rows, recipe: Recipe) -> Node:
 def reason_to_stop(node: Node, rows: Rows, depth: int, recipe: Recipe) -> str:
     """Why this node should not even look for a test; empty if it should."""
     if node.weight == 0:
-        return "no rows came this way"
+        return NO_ROWS
     if max(node.counts) == node.weight if node.counts else node.risk == 0:
         return "all its rows agree"
     if recipe.max_depth is not None and depth >= recipe.max_depth:
@@ -67,7 +69,8 @@ def split(node: Node, test: Test, rows: Rows, recipe: Recipe) -> list[Rows]:
 
 def empty_leaf(parent: Node) -> Node:
     """The leaf of a branch that no row takes: it answers as its parent would."""
-    return Node(0.0, [0.0] * len(parent.counts), parent.label, 0.0, "no rows came this way")
+    zeros = [0.0] * len(parent.counts)
+    return Node(weight=0.0, counts=zeros, label=parent.label, risk=0.0, reason=NO_ROWS)
 
 
 def largest_first(node: Node, parts: list[Rows]) -> list[tuple[Node, Rows]]:

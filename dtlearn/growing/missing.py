@@ -27,9 +27,10 @@ class Division(NamedTuple):
 
 def divide_fractionally(test: Test, rows: Rows) -> Division:
     """C4.5's way: an unknown row goes down every branch, in proportion to the known rows."""
-    branch, (*known, _) = branches(test, rows)
+    branch, weights = branches(test, rows)
+    known = weights[:-1]  # the weight on each branch; the last entry is the unknown rows'
     total = sum(known)
-    shares = [weight / total for weight in known] if total else [1 / len(known)] * len(known)
+    shares = [weight / total if total else 1 / len(known) for weight in known]
     return Division(divide(rows, branch, shares), shares)
 
 
@@ -40,8 +41,10 @@ def divide_by_surrogates(test: Test, rows: Rows) -> Division:
     if not unknown:  # no row needs surrogates yet, so leave finding them until one does
         return Division(divide(rows, branch, crowd), crowd, None)
     surrogates = find_surrogates(test, rows)
-    parts = divide(rows, with_surrogates(branch, surrogates, rows), crowd)
-    return Division(parts, larger_side(parts[0].weight.sum(), parts[1].weight.sum()), surrogates)
+    placed = with_surrogates(branch, surrogates, rows)
+    parts = divide(rows, placed, crowd)
+    final_crowd = larger_side(parts[0].weight.sum(), parts[1].weight.sum())  # for later rows
+    return Division(parts, final_crowd, surrogates)
 
 
 def larger_side(left: float, right: float) -> tuple[float, float]:
@@ -57,7 +60,8 @@ def usual_value(cells: np.ndarray, weight: np.ndarray, attribute: Attribute) -> 
     if not known.any():
         return math.nan
     if attribute.nominal:
-        return first_highest(np.bincount(cells[known].astype(int), weight[known]).tolist())
+        weight_of_each_value = np.bincount(cells[known].astype(int), weight[known])
+        return first_highest(weight_of_each_value.tolist())
     return weighted_mean(cells[known], weight[known])
 
 

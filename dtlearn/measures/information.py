@@ -37,5 +37,5 @@ def split_information(data: pd.DataFrame, attribute: Hashable) -> float:
 def gain_ratio(data: pd.DataFrame, attribute: Hashable, target: Hashable) -> float:
     """Information gain divided by split information."""
     gain = information_gain(data, attribute, target)
-    labelled = data[column(data, target).notna().to_numpy()]
-    return ratio(gain, split_information(labelled, attribute))
+    has_a_class = column(data, target).notna().to_numpy()  # other rows tell us nothing
+    return ratio(gain, split_information(data[has_a_class], attribute))

@@ -18,7 +18,7 @@ from dtlearn.scikit.adapting import TreeClassifier, TreeRegressor
 
 
 class C45Classifier(TreeClassifier):
-    """`dt.c45`."""
+    """C4.5 as a scikit-learn classifier. The parameters are those of `dt.c45`."""
 
     learner = staticmethod(c45)
 
@@ -59,7 +59,7 @@ class C45Classifier(TreeClassifier):
 
 
 class CARTClassifier(TreeClassifier):
-    """`dt.cart`."""
+    """CART as a scikit-learn classifier. The parameters are those of `dt.cart`."""
 
     learner = staticmethod(cart)
 
@@ -129,7 +129,7 @@ class CARTRegressor(TreeRegressor):
 
 
 class ModelTreeRegressor(TreeRegressor):
-    """`dt.model_tree`."""
+    """A model tree as a scikit-learn regressor. The parameters are those of `dt.model_tree`."""
 
     learner = staticmethod(model_tree)
 

@@ -288,3 +288,23 @@ def test_every_learners_tree_is_sound():
     trees = [learner(votes, votes.columns[-1]) for learner in (dt.c45, dt.cart)]
     for tree in [*trees, dt.regression_tree(cars, "mpg"), dt.model_tree(cars, "mpg")]:
         assert decode(encode(tree)).to_text() == tree.to_text()
+
+
+@pytest.mark.parametrize(
+    ("body", "diagnosis"),
+    [
+        ("round(-sum(k / sum(c) * log2(k / sum(c)) for k in c if k), 2)", "rounds-result"),
+        ("1 - sum((k / sum(c)) ^ 2 for k in c)", "caret"),
+    ],
+)
+def test_slips_of_python_are_named(body, diagnosis):
+    sheet = run_cells([SET_UP, f"def my_entropy(c):\n    return {body}"])
+    assert sheet.verdict("my_entropy").diagnosis == diagnosis
+
+
+def test_a_student_is_told_to_run_the_answer_and_to_quote_its_name():
+    sheet = run_cells([SET_UP])
+    assert "Run All Cells" in repr(sheet.check("my_entropy"))
+    assert "Run All Cells" in repr(sheet.score())
+    with pytest.raises(TypeError, match="in quotes"):
+        sheet.hint(1.8)

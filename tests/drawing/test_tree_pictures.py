@@ -344,3 +344,15 @@ def test_a_comparison_gives_a_class_one_colour_whatever_its_position(build):
             colours.setdefault(name, set()).add(card_of(leaf).get("stroke"))
     assert [len(each) for each in colours.values()] == [1, 1, 1]
     assert len(set.union(*colours.values())) == 3
+
+
+def test_the_branch_to_a_raised_subtree_stays_and_its_old_condition_fades(build):
+    svg = tree_picture(*build.weather(), faded={1, 3}).svg  # as if node 2 were raised over node 1
+    faded = [group for group in parsed_groups(svg) if group.get("opacity")]
+    pale_words = {word for group in faded for word in words(group)}
+    assert {"humidity", "high", "normal"} <= pale_words
+    assert "sunny" not in pale_words
+
+
+def parsed_groups(svg):
+    return [element for element in ElementTree.fromstring(svg).iter() if element.tag.endswith("}g")]
