@@ -75,7 +75,7 @@ def test_links_lead_somewhere(folder, name):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_widget_has_its_slide_to_itself(folder, name):
     for slide in slides_of(cells_of(folder / name)):
-        if any(re.search(r"\w_widget\(", source(cell)) for cell in slide):
+        if any(c["cell_type"] == "code" and "_widget(" in source(c) for c in slide):
             assert all(c["cell_type"] == "markdown" and ">" not in source(c) for c in slide[:-1])
 
 

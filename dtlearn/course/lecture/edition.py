@@ -129,7 +129,7 @@ def edition_of(chapter: Notebook, number: int) -> Notebook:
 
 def notes_of(edition: Notebook) -> str:
     """The speaker's notes as one page of Markdown, with a cue for each thing on the screen."""
-    blocks = []
+    blocks: list[str] = []
     for cell in edition["cells"]:
         tags, text = cell["metadata"].get("tags", []), source(cell)
         if cell["metadata"]["slideshow"]["slide_type"] == "slide" and blocks:

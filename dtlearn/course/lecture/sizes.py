@@ -24,7 +24,7 @@ def lines_in(text: str, letters: float = LETTERS) -> int:
 
 
 def formula_width(markdown: str) -> float:
-    """The width of the widest displayed formula, at 17 pixels to a symbol or a space."""
+    """The width of the widest displayed formula, at 19 pixels to a symbol or a space."""
     symbols = 0
     for formula in re.findall(r"\$\$(.*?)\$\$", markdown, re.S):
         flat = re.sub(r"\\text\{(.*?)\}", lambda words: "x" * len(words[1]), formula)
@@ -34,7 +34,7 @@ def formula_width(markdown: str) -> float:
         flat = as_read(flat.replace(r"\qquad", "xx")).replace(" ", "")
         lines = re.sub(r"[-+=]", "xxx", flat).split("\\\\")
         symbols = max(symbols, *map(len, lines))
-    return 17 * symbols
+    return 19 * symbols
 
 
 def table_height(table: str) -> float:
@@ -47,7 +47,7 @@ def block_height(block: str) -> float:
     """The height of some Markdown, with its answer unfolded."""
     if "<details" in block:
         opened = re.sub(r"</?(details|summary)>", "", block)
-        return sum(map(block_height, blocks_of(opened)))
+        return sum(map(block_height, blocks_of(opened))) + GAP
     match kind_of(block):
         case "heading":
             return 62 * lines_in(block, 60)
@@ -85,7 +85,7 @@ def frame_size(table: str) -> tuple[float, float]:
     rows = [re.findall(r"<t[hd].*?>(.*?)</t[hd]>", row) for row in table.split("<tr")[1:]]
     columns = zip(*(row for row in rows if len(row) == max(map(len, rows))))
     width = sum(7.7 * max(len(html.unescape(entry)) for entry in each) + 14 for each in columns)
-    return min(width, 900), len(rows) * (26 if width < 900 else 42) + 16 + 30 * ("<p>" in table)
+    return min(width, 900), len(rows) * (28 if width < 900 else 42) + 16 + 30 * ("<p>" in table)
 
 
 def output_size(output: Cell) -> tuple[float, float]:

@@ -47,7 +47,7 @@ class Deck:
 
     def text(self, block: str) -> None:
         remark = kind_of(block) == "paragraph" and "<details" not in block
-        if remark and not block.rstrip("*").endswith((".", "?", ")")):
+        if remark and not block.endswith((".", "?", ")", ".*")):
             self.lead.append(block)
         elif remark and not self.headings and sizes.block_height(block) > self.room:
             self.note(block)  # not worth a slide of its own

@@ -69,7 +69,9 @@ NOTEBOOK_STYLE = styles(
         f"{tagged(SET_UP)} .jp-InputArea-editor": {"display": "block", "height": "31px"},
         # The finished code takes the place of the attempt, for both would not fit.
         f"{tagged(BLANK)}:has(+ {tagged(REVEAL)}.jp-mod-active .jp-OutputArea-child)": {
-            "display": "none"
+            "max-height": "0",  # with display: none, it could not take the keys back
+            "overflow": "hidden",
+            "opacity": "0",
         },
         f"{tagged(RUN_AGAIN)} .jp-InputArea-editor": {
             "border-left": "6px solid var(--jp-warn-color1) !important"
