@@ -350,7 +350,7 @@ def test_the_branch_to_a_raised_subtree_stays_and_its_old_condition_fades(build)
     svg = tree_picture(*build.weather(), faded={1, 3}).svg  # as if node 2 were raised over node 1
     faded = [group for group in parsed_groups(svg) if group.get("opacity")]
     pale_words = {word for group in faded for word in words(group)}
-    assert {"humidity", "high", "normal"} <= pale_words
+    assert {"humidity", "≤ 75", "> 75"} <= pale_words
     assert "sunny" not in pale_words
 
 
