@@ -127,7 +127,9 @@ def put_through(learner, data, target, tmp_path, expected, export=True, **option
     for i in (0, len(data) - 1):
         row = {name: series.iloc[i] for name, series in data.items()}
         answer = predicted.tolist()[i]
-        for given in (row, [row], data.iloc[i], data.iloc[[i]]):
+        sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in data.dtypes)
+        series = (data.astype(object) if sparse else data).iloc[i]  # pandas 3.0 cannot mix them
+        for given in (row, [row], series, data.iloc[[i]]):
             assert tree.explain(given).prediction == answer
         if export:  # a class of a type that Python lacks comes out as its spelling
             assert exported["predict"](row) in (
