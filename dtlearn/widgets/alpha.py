@@ -129,7 +129,7 @@ def standing(working: Working, step: int, alpha: float) -> str:
     ends = leaves(working.roots[step])
     risk = math.fsum(leaf.risk for leaf in ends)
     cost = figure(risk + alpha * len(ends), 5)
-    terms = f"{figure(risk, 5)} + {figure(alpha, 4)} × {len(ends)}"
+    terms = f"{figure(risk, 5)} + {figure(alpha, 6)} × {len(ends)}"
     return f"{n_leaves(len(ends))}. Cost = risk + α × leaves = {terms} = {cost}"
 
 

@@ -89,3 +89,10 @@ def test_alphas_that_look_alike_keep_their_notches():
 def test_bad_options_are_named(options, words):
     with pytest.raises(ValueError, match=words):
         alpha_widget(BIKES, "price", **options)
+
+
+def test_the_cost_can_be_checked_from_the_figures_shown():
+    cars = dt.load("auto-mpg")[["horsepower", "mpg"]].dropna()
+    widget = alpha_widget(cars, "mpg", learner=dt.regression_tree, min_leaf=15)
+    widget.set(step=13)
+    assert f"9176.8 + 1923.45 × 3 = {9176.8 + 1923.45 * 3:.0f}" in widget.text
