@@ -5,11 +5,12 @@ kernel calls it, Numba compiles that very source. Kernels are kept on disk betwe
 """
 
 import hashlib
+import math
 import os
 import sys
+import time
 import types
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -68,20 +69,21 @@ def kernel(function: Function, variant: str = "") -> Function:
 
 
 class _CompilingNotice(event.Listener):
-    """Says why the first tree takes a few seconds, unless DTLEARN_QUIET is set."""
+    """Says why the first tree of a kind takes a few seconds, unless DTLEARN_QUIET is set."""
+
+    NOTICE = "Compiling dtlearn's inner loops for this kind of tree: a few seconds, this once."
+    last_busy = -math.inf
 
     def on_start(self, started: event.Event) -> None:
         if started.data["dispatcher"].py_func.__qualname__.endswith(FINGERPRINT):
-            _announce()
+            if time.monotonic() > self.last_busy + 10 and not os.environ.get("DTLEARN_QUIET"):
+                # A notebook would show standard error in red, as if something were wrong.
+                in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
+                print(self.NOTICE, file=sys.stdout if in_notebook else sys.stderr, flush=True)
+            self.last_busy = time.monotonic()
 
     def on_end(self, ended: event.Event) -> None:
         """Nothing to say."""
-
-
-@cache
-def _announce() -> None:
-    if not os.environ.get("DTLEARN_QUIET"):
-        print("Compiling dtlearn's inner loops: a few seconds, this once.", file=sys.stderr)
 
 
 event.register("numba:compile", _CompilingNotice())

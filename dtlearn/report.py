@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.columns import column
 from dtlearn.evaluation.cross_validation import cross_validate
 from dtlearn.evaluation.fitting import Learner
 from dtlearn.evaluation.identifiers import id_like_columns
 from dtlearn.evaluation.scores import confusion_matrix, kappa, regression_errors, total_loss
-from dtlearn.measures.information import column
 from dtlearn.rules.printable import printable
 from dtlearn.tree import Tree
 

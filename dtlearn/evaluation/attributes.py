@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.columns import column
 from dtlearn.evaluation.scores import Metric, accuracy, rmse
 from dtlearn.evaluation.splitting import has_target
 from dtlearn.growing.arguments import at_least, checked_costs
-from dtlearn.measures.information import column
 from dtlearn.measures.splits import gain
 from dtlearn.nodes.attributes import Attribute
 from dtlearn.nodes.dividing import visits

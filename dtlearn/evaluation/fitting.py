@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.columns import column
 from dtlearn.evaluation.splitting import has_target
 from dtlearn.growing.arguments import checked_weights, functions
-from dtlearn.measures.information import column
 from dtlearn.progress import progress
 
 Learner = Callable[..., Any]  # (data, target, **options) -> a model with `predict` and `classes`

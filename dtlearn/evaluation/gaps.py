@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.columns import column
 from dtlearn.evaluation.attributes import misclassified
 from dtlearn.evaluation.splitting import holdout
 from dtlearn.growing.arguments import amounts, at_least
 from dtlearn.growing.missing import STRATEGIES
 from dtlearn.learners.c45 import c45
-from dtlearn.measures.information import column
 from dtlearn.progress import progress
 
 Rate = float | Mapping[Any, float]  # a cell's chance of being hidden: one, or one for each class

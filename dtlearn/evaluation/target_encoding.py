@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtlearn.columns import column
 from dtlearn.evaluation.fitting import Learner, problem_of
 from dtlearn.growing.arguments import at_least
 from dtlearn.growing.folds import fold_numbers
 from dtlearn.growing.training import describe_target
-from dtlearn.measures.information import column
 from dtlearn.nodes.attributes import Attribute
 from dtlearn.nodes.encoding import as_frame, describe, encode_column
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from dtlearn.columns import column
 from dtlearn.evaluation.attributes import misclassified
 from dtlearn.evaluation.fitting import Learner
-from dtlearn.measures.information import column
 from dtlearn.progress import progress
 
 

@@ -5,10 +5,10 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from dtlearn.columns import column
 from dtlearn.growing.cuts import midpoint
 from dtlearn.measures.counts import Impurity
 from dtlearn.measures.impurity import entropy
-from dtlearn.measures.information import column
 from dtlearn.measures.splits import remainder, split_gain
 from dtlearn.nodes.encoding import describe, kind_of
 

@@ -26,6 +26,11 @@ def first_highest(numbers: Sequence[float]) -> int:
     return list(numbers).index(highest)  # an infinite number
 
 
+def first_lowest(numbers: Sequence[float]) -> int:
+    """The position of the lowest number; the first one if several tie."""
+    return first_highest([-number for number in numbers])
+
+
 def majority(counts: Counts) -> int:
     """The position of the commonest class."""
     return first_highest(counts)
@@ -38,7 +43,7 @@ def label_losses(counts: Counts, loss: Loss) -> list[float]:
 
 def least_loss(counts: Counts, loss: Loss) -> int:
     """The position of the class that costs least to predict for these rows."""
-    return first_highest([-total for total in label_losses(counts, loss)])
+    return first_lowest(label_losses(counts, loss))
 
 
 def class_weights(loss: Loss) -> np.ndarray:

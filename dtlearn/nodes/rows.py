@@ -84,7 +84,7 @@ class Rows:
         """The same rows, to be sorted without the original having to hold the result."""
         return Rows(self.table, self.ids, self.share, self.presorted)
 
-    def where(self, keep: Any = slice(None)) -> "Rows":
+    def where(self, keep: Any) -> "Rows":
         """The rows picked by a mask."""
         return Rows(self.table, self.ids[keep], self.share[keep], self.presorted)
 

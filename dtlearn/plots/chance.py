@@ -7,13 +7,14 @@ import pandas as pd
 
 from dtlearn.charts.chart import Chart
 from dtlearn.charts.layout import WIDTH, row
+from dtlearn.columns import column
 from dtlearn.drawing.palette import ACCENT, INK, MUTED, tint
 from dtlearn.drawing.picture import Picture
 from dtlearn.evaluation.scores import accuracy
 from dtlearn.evaluation.splitting import holdout
 from dtlearn.learners.id3 import id3
 from dtlearn.measures.impurity import entropy
-from dtlearn.measures.information import column, gain_ratio, information_gain
+from dtlearn.measures.information import gain_ratio, information_gain
 from dtlearn.measures.splits import ratio, split_gain
 from dtlearn.tree import Tree
 

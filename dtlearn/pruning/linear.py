@@ -47,12 +47,13 @@ def model_choices(root: Node, rows: Rows, recipe: Recipe) -> list[Choice]:
     fits = {node: own_fit(node, part) for node, part in training_visits(root, rows, recipe)}
     choices = []
     for node in children_first(root):
-        model, below = fits[node], [fits[child] for child in node.children]
-        squares = sum(fit.squared_error * c.weight for fit, c in zip(below, node.children))
-        parameters = sum(fit.parameters for fit in below) + 1  # the test is one too
+        model = fits[node]
+        squares = sum(fits[child].squared_error * child.weight for child in node.children)
+        parameters = sum(fits[child].parameters for child in node.children) + 1  # 1 for the test
         subtree = Fit(model.n, squares / node.weight, parameters)
-        choices.append(Choice(node, subtree, model, model.estimate <= subtree.estimate))
-        fits[node] = model if choices[-1].replace else subtree
+        replace = model.estimate <= subtree.estimate
+        choices.append(Choice(node, subtree, model, replace))
+        fits[node] = model if replace else subtree
     return choices
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from dtlearn.growing.leaves import labelled
 from dtlearn.measures.bounds import Bound, error_rate
-from dtlearn.measures.costs import TIE, first_highest
+from dtlearn.measures.costs import TIE, first_lowest
 from dtlearn.pruning.bounds import USUAL_CONFIDENCE, chosen_bound
 from dtlearn.rules.covering import Sample
 from dtlearn.rules.rule import Rule
@@ -50,7 +50,7 @@ def drops(rule: Rule, judge: Judge) -> Iterator[tuple[int, Verdict, Verdict]]:
     now = judge.as_it_is(rule)
     while rule.conditions:
         verdicts = judge.without_each(rule)
-        best = first_highest([-verdict.estimate for verdict in verdicts])
+        best = first_lowest([verdict.estimate for verdict in verdicts])
         worse = verdicts[best].estimate > now.estimate * (1 + TIE)
         hopeless = verdicts[best].estimate >= 1
         if worse or hopeless:

@@ -9,6 +9,7 @@ from dtlearn.charts.chart import Chart
 from dtlearn.charts.layout import WIDTH, column, row
 from dtlearn.charts.panels import note
 from dtlearn.charts.scales import span
+from dtlearn.columns import column as column_of
 from dtlearn.drawing.palette import ACCENT, MUTED, class_colour
 from dtlearn.drawing.wording import figure, plural
 from dtlearn.evaluation.fitting import Learner
@@ -16,7 +17,6 @@ from dtlearn.evaluation.scores import rmse
 from dtlearn.evaluation.splitting import holdout
 from dtlearn.learners.cart import regression_tree
 from dtlearn.learners.model_tree import model_tree
-from dtlearn.measures.information import column as column_of
 from dtlearn.nodes.encoding import kind_of
 from dtlearn.plots.fits import fit_chart
 from dtlearn.progress import progress

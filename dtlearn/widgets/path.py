@@ -8,9 +8,9 @@ import pandas as pd
 
 from dtlearn.charts.layout import WIDTH, column
 from dtlearn.charts.panels import note
+from dtlearn.columns import column as named_column
 from dtlearn.drawing.palette import ACCENT
 from dtlearn.learners.id3 import id3
-from dtlearn.measures.information import column as named_column
 from dtlearn.nodes.attributes import Attribute
 from dtlearn.tree import Tree
 from dtlearn.widgets.controls import dropdown, option_slider

@@ -7,12 +7,12 @@ import pandas as pd
 
 from dtlearn.charts.layout import WIDTH, Panel, column, row
 from dtlearn.charts.panels import note, table
+from dtlearn.columns import column as column_of
 from dtlearn.drawing.palette import MUTED
 from dtlearn.evaluation.attributes import misclassified
 from dtlearn.growing.arguments import functions
 from dtlearn.learners.c45 import c45
 from dtlearn.measures.bounds import confidence_for, pessimistic_error, z_for
-from dtlearn.measures.information import column as column_of
 from dtlearn.nodes.node import leaves
 from dtlearn.plots.pessimism import FORMULAS, sums_panel, tail_chart
 from dtlearn.plots.pruned import pruned_picture
