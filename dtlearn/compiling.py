@@ -12,7 +12,7 @@ import time
 import types
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
@@ -65,7 +65,7 @@ def kernel(function: Function, variant: str = "") -> Function:
     """The compiled form of `function`; `variant` tells closures of one function apart."""
     assert isinstance(function, types.FunctionType)
     function.__qualname__ = f"{function.__name__}{variant}_{FINGERPRINT}"
-    return numba.njit(function, cache=True, nogil=not variant, **OPTIONS)
+    return cast(Function, numba.njit(function, cache=True, nogil=not variant, **OPTIONS))
 
 
 class _CompilingNotice(event.Listener):

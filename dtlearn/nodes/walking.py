@@ -2,7 +2,7 @@
 
 import math
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -89,7 +89,7 @@ def spread(
 
 
 @inner_loop
-def next_node(arrays: tuple, cells: np.ndarray, row: int, node: int) -> int:
+def next_node(arrays: tuple, cells: np.ndarray, row: int, node: int) -> Any:
     """The child of an inner node that a row goes to; the node itself if it cannot place the row."""
     first_child, column, threshold, usual, first_test = arrays[:5]
     test_column, key_at, keys, branch_at, table = arrays[5:]
