@@ -29,41 +29,46 @@ def refit(leaves=10):
     plt.show()
 """
 
-# Work the widget's first slider, else its last menu, else its first box to tick: four moves one
-# way, then four back. Each is timed until the frame after a new picture is on the page.
+# Work a control four moves one way, then four back. Each move is timed until the frame after a new
+# picture is on the page. Sliders are tried first; the first control that redraws is the one timed.
 MOVES = """
 async (widget) => {
   widget.scrollIntoView();
-  const find = (selector) => widget.querySelector(selector);
-  const [handle, menu] = [find(".noUi-handle"), [...widget.querySelectorAll("select")].pop()];
-  const picture = () => find(".dtlearn-screen > svg, img");
-  const times = [];
-  for (const step of [1, 1, 1, 1, -1, -1, -1, -1]) {
-    await new Promise((done) => setTimeout(done, 300));
-    const [old, start] = [picture(), performance.now()];
-    if (handle) {
-      const key = step > 0 ? "ArrowRight" : "ArrowLeft";
-      handle.dispatchEvent(new KeyboardEvent("keydown", { key }));
-    } else if (menu) {
-      menu.selectedIndex = (menu.selectedIndex + step + menu.length) % menu.length;
-      menu.dispatchEvent(new Event("change", { bubbles: true }));
+  const all = (selector) => [...widget.querySelectorAll(selector)];
+  const picture = () => all(".dtlearn-screen > svg, img")[0];
+  const move = (control, step) => {
+    if (control.matches("select")) {
+      control.selectedIndex = (control.selectedIndex + step + control.length) % control.length;
+      control.dispatchEvent(new Event("change", { bubbles: true }));
+    } else if (control.matches("input")) {
+      control.click();
     } else {
-      find("input[type=checkbox]").click();
+      const key = step > 0 ? "ArrowRight" : "ArrowLeft";
+      control.dispatchEvent(new KeyboardEvent("keydown", { key }));
     }
-    const changed = () => picture() && picture() !== old && picture().complete !== false;
-    while (!changed() && performance.now() < start + 2000) await new Promise(requestAnimationFrame);
-    await new Promise((done) => setTimeout(done));
-    if (changed()) times.push((performance.now() - start) / 1000);
+  };
+  for (const control of [".noUi-handle", "select", "input[type=checkbox]"].flatMap(all)) {
+    const times = [];
+    for (const step of [1, 1, 1, 1, -1, -1, -1, -1]) {
+      await new Promise((done) => setTimeout(done, 300));
+      const [old, start] = [picture(), performance.now()];
+      const changed = () => picture() && picture() !== old && picture().complete !== false;
+      move(control, step);
+      while (!changed() && performance.now() < start + 1500) {
+        await new Promise(requestAnimationFrame);
+      }
+      await new Promise((done) => setTimeout(done));
+      if (changed()) times.push((performance.now() - start) / 1000);
+    }
+    if (times.length) return times;
   }
-  return times;
+  return [];
 }
 """
 
 
-def median_move(lab: Lab, selector: str, number: int = 0) -> float | None:
-    """None for a widget whose control, by itself, draws nothing new."""
-    times = lab.page.locator(selector).nth(number).evaluate(MOVES)
-    return statistics.median(times) if times else None
+def median_move(lab: Lab, selector: str, number: int = 0) -> float:
+    return statistics.median(lab.page.locator(selector).nth(number).evaluate(MOVES))
 
 
 def baseline() -> float:
@@ -71,9 +76,7 @@ def baseline() -> float:
         path = Path(folder, "baseline.ipynb")
         nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(BASELINE)]), path)
         with open_notebook(path) as lab:
-            seconds = median_move(lab, ".widget-interact")
-    assert seconds is not None
-    return seconds
+            return median_move(lab, ".widget-interact")
 
 
 def painting() -> Iterator[Result]:
@@ -83,9 +86,6 @@ def painting() -> Iterator[Result]:
         names = re.findall(r"(\w+_widget)\(", "\n".join(code))
         with open_notebook(chapter) as lab:
             for number, name in enumerate(names):
-                if ours := median_move(lab, ".dtlearn-frame", number):
-                    work, target = (
-                        f"`{name}`, chapter {chapter.name[:2]}",
-                        4 if name in CENTRAL else 1,
-                    )
-                    yield Result(work, ours, "`interact`", theirs, target)
+                work, target = f"`{name}`, chapter {chapter.name[:2]}", 4 if name in CENTRAL else 1
+                ours = median_move(lab, ".dtlearn-frame", number)
+                yield Result(work, ours, "`interact`", theirs, target)

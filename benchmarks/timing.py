@@ -17,7 +17,7 @@ class Result(NamedTuple):
     def cells(self) -> list[str]:
         ratio = self.theirs / self.ours
         verdict = (
-            f"{self.target:.2g}× " + ("met" if ratio >= self.target else "**missed**")
+            f"{self.target:.3g}× " + ("met" if ratio >= self.target else "**missed**")
             if self.target
             else ""
         )
