@@ -7,6 +7,8 @@ submissions: work that has not changed is not marked twice.
 import argparse
 import atexit
 import gc
+import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -26,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if not all(map(find_spec, EXTRA)):
-        raise ValueError('Grading needs an extra. In the checkout, run: pip install ".[grade]"')
+        # The environment need not be activated, so a bare `pip` may belong to another Python.
+        pip = subprocess.list2cmdline([sys.executable, "-m", "pip"])
+        raise ValueError(f'Grading needs an extra. In the clone, run: {pip} install -e ".[grade]"')
     # Searching the libraries for garbage, as they load and at exit, would double the start-up time.
     gc.disable()
     from dtlearn.course.grading.run import grade
