@@ -365,6 +365,18 @@ def test_a_students_name_may_be_the_stem_of_anothers_file():
     assert run.class_names(chain) == {"a": "a", "b": "b", "c": "c"}
 
 
+def test_unreadable_work_is_listed_once_under_the_student_whom_it_names():
+    def listed(*unreadable, **matched):
+        return set(listed_as(dict.fromkeys(unreadable) | matched, ["student 01", "student 02"]))
+
+    both, export = {"student 01", "student 02"}, "Student 01_42_assignsubmission_file"
+    assert listed_as({export: None}, ["student 01"]) == {"student 01": ("ok", None)}
+    assert listed(export) == both
+    assert listed(export, mine="student 01") == both | {export}
+    assert listed(export, "student_01 late") == both | {export, "student_01 late"}
+    assert listed("student 01 and student 02") == both | {"student 01 and student 02"}
+
+
 def test_a_slow_notebook_and_a_failing_grader_cost_only_their_own_marks(tmp_path, monkeypatch):
     def plan(cells, master, real=marking.plan):
         return 1 / 0 if "h = 'unlucky'" in cells else real(cells, master)

@@ -13,7 +13,7 @@ import joblib
 from dtlearn.course.grading.confinement import Launcher, collect_caches
 from dtlearn.course.grading.judge import Judge
 from dtlearn.course.grading.marking import Stopped, mark
-from dtlearn.course.grading.matching import Masters, find_masters, find_work
+from dtlearn.course.grading.matching import Masters, find_masters, find_work, owners_named
 from dtlearn.course.grading.pages import feedback_page, summary_page
 from dtlearn.course.grading.results import Result, Store, digest, write_whole
 from dtlearn.course.grading.spreadsheets import write_marks
@@ -96,7 +96,15 @@ class Grader(NamedTuple):
     ) -> list[tuple[Result, str | None]]:
         """For a quiz: each result under its owner's name, and a row for whoever handed in none."""
         uses = Counter(owner for _, owner in found)
-        names = class_names({r.student: owner if uses[owner] == 1 else None for r, owner in found})
+        owners = {r.student: owner if uses[owner] == 1 else None for r, owner in found}
+        # Work that could not be matched goes by its name, where that leaves no doubt.
+        unmatched = [result.student for result, owner in found if owner is None]
+        guesses = {student: owners_named(student, self.masters) for student in unmatched}
+        claims = uses + Counter(owner for guess in guesses.values() for owner in guess)
+        for student, guess in guesses.items():
+            if len(guess) == 1 and claims[guess[0]] == 1:
+                owners[student] = guess[0]
+        names = class_names(owners)
         named = []
         for result, owner in found:
             if owner and uses[owner] > 1:
