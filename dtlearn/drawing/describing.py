@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from dtlearn.drawing.styles import Style
 from dtlearn.drawing.wording import count, plural, prediction, summands
+from dtlearn.nodes.attributes import counted
 from dtlearn.nodes.node import Node
 from dtlearn.pruning.pessimistic import errors
 
@@ -19,7 +20,9 @@ def outcome(style: Style, node: Node, between: str = " ") -> str:
 
 def named_counts(style: Style, node: Node) -> str:
     """A node's rows, and how many are of each class."""
-    named = ", ".join(f"{count(n)} {name}" for n, name in zip(node.counts, style.classes) if n > 0)
+    named = ", ".join(
+        counted(count(n), name) for n, name in zip(node.counts, style.classes) if n > 0
+    )
     return plural(node.weight, "row") + (f": {named}" if named else "")
 
 

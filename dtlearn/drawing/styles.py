@@ -19,6 +19,7 @@ from dtlearn.drawing.palette import (
 )
 from dtlearn.drawing.wording import count, digits_apart, figure, model_names, plural
 from dtlearn.drawing.wrapping import Lines, Room, flow, wrap_apart
+from dtlearn.nodes.attributes import counted
 from dtlearn.nodes.node import Node, leaves
 from dtlearn.nodes.schema import Schema
 from dtlearn.nodes.tests import Cut, Multiway, Subset, Test
@@ -106,7 +107,8 @@ class Style:
             ranked = sorted(present, key=lambda i: -node.counts[i])
             named = present if len(present) <= 3 else sorted(ranked[:2])
             pieces = [
-                f"{count(node.counts[i])} {self.short_classes[self.classes[i]][0]}" for i in named
+                counted(count(node.counts[i]), self.short_classes[self.classes[i]][0])
+                for i in named
             ]
             if len(present) > 3:
                 pieces.append(plural(sum(node.counts[i] for i in ranked[2:]), "other"))

@@ -53,6 +53,12 @@ class Attribute:
         return repr(float(cell) + 0.0).removesuffix(".0")
 
 
+def counted(amount: str, name: Any) -> str:
+    """An amount of one class: "9 yes", or "9 × 0" where the class's name looks like a number."""
+    numeric = str(name).lstrip("+-.")[:1].isdigit()
+    return f"{amount} × {name}" if numeric else f"{amount} {name}"
+
+
 def spelling(value: Any) -> str:
     """The text under which True and "TRUE", or 3, 3.0 and "3", are the same value."""
     text = str(value)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dtlearn.columns import plain
+from dtlearn.nodes.attributes import counted
 from dtlearn.nodes.node import Node
 from dtlearn.nodes.schema import Schema
 from dtlearn.nodes.tests import UNKNOWN, Test, branch_of
@@ -101,5 +102,7 @@ def arrival(node: Node, schema: Schema) -> str:
         return f"Here a linear model, fitted to {rows}, gives the answer."
     if not schema.classes:
         return f"Here the answer is {node.label:.6g}, from {rows}."
-    counts = [f"{name} {round(n, 2):g}" for name, n in zip(schema.classes, node.counts) if n > 0]
+    counts = [
+        counted(f"{round(n, 2):g}", name) for name, n in zip(schema.classes, node.counts) if n > 0
+    ]
     return f"Here the answer is {schema.classes[node.label]}, from {rows} ({', '.join(counts)})."

@@ -16,6 +16,7 @@ from dtlearn.cli import main
 from dtlearn.course.grading import confinement, judge, marking, run
 from dtlearn.course.grading.matching import find_work
 from dtlearn.course.grading.results import Result
+from dtlearn.course.grading.run import drop_old_pages
 from dtlearn.course.grading.submissions import Unmarkable, by_student, opened
 from dtlearn.course.master import Master, new_cell, new_notebook, notebook_text, source
 from dtlearn.course.quiz_folder import write_quiz
@@ -425,3 +426,13 @@ def test_an_answer_that_ruins_its_check_costs_only_that_task(tmp_path, monkeypat
         "hangs": ("check_failed", "0 2 2"),
         "sound": ("ok", "2 2 2"),
     }
+
+
+def test_a_page_for_a_name_that_has_gone_is_removed_and_no_other_file(tmp_path):
+    folder, record = tmp_path / "feedback", tmp_path / "pages.txt"
+    folder.mkdir()
+    for stem in ("upload_1", "student_02", "my_notes"):
+        (folder / f"{stem}.html").touch()
+    drop_old_pages(folder, record, {"upload_1", "student_02"})
+    drop_old_pages(folder, record, {"student_01", "student_02"})
+    assert sorted(page.stem for page in folder.iterdir()) == ["my_notes", "student_02"]

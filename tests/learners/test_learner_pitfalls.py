@@ -190,3 +190,9 @@ def test_a_thousand_categories_and_five_classes():
     tree = dt.cart(data, "y")
     assert tree.n_leaves == 5
     assert right(tree, data)
+
+
+def test_counts_of_numbered_classes_can_be_read():
+    tree = dt.cart(table([1] * 4 + [2] * 4, [0, 0, 0, 1, 1, 1, 1, 1]), "y")
+    assert "(3 × 0, 1 × 1)" in tree.explain({"x": 1})
+    assert "3 × 0, 5 × 1" in tree.to_svg()

@@ -164,5 +164,16 @@ def grade(
     for result, owner in found:
         page = feedback_page(result, [] if owner is None else masters[owner].questions, title)
         write_whole(out / "feedback" / f"{stems[result.student]}.html", page)
+    drop_old_pages(out / "feedback", store.folder / "pages.txt", set(stems.values()))
     write_whole(out / "summary.html", summary_page(results, stems, title, ignored))
     return Report(results, ignored, write_marks(results, out, store.folder, title))
+
+
+def drop_old_pages(folder: Path, record: Path, current: set[str]) -> None:
+    """Remove the pages that an earlier run wrote for names that are no longer in the marks."""
+    earlier = set(record.read_text(encoding="utf-8").splitlines()) if record.exists() else set()
+    kept = {stem.casefold() for stem in current}  # some file systems do not tell cases apart
+    for page in list(folder.glob("*.html")):
+        if page.stem in earlier and page.stem.casefold() not in kept:
+            page.unlink()
+    write_whole(record, "\n".join(sorted(current)).encode("utf-8"))
