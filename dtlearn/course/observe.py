@@ -5,6 +5,7 @@ import contextlib
 import copy
 import inspect
 import os
+import signal
 import sys
 import threading
 import traceback
@@ -93,13 +94,18 @@ def standing_in(namespace: Namespace, given: Mapping[str, Any]) -> Iterator[None
 @contextlib.contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
     """Raises KeyboardInterrupt in the main thread once the seconds are up."""
-    timer = threading.Timer(seconds or 0, _thread.interrupt_main)
-    if seconds and threading.current_thread() is threading.main_thread():
-        timer.start()
+    if not seconds or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    # A program started in the background ignores interrupts, and would ignore this one too.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer = threading.Timer(seconds, _thread.interrupt_main)
+    timer.start()
     try:
         yield
     finally:
         timer.cancel()
+        signal.signal(signal.SIGINT, handler)
 
 
 def describe(error: BaseException, function: Any = None) -> Observation:

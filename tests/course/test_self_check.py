@@ -1,6 +1,7 @@
 """The self-check, as a student meets it: cells are run, and then a task is checked."""
 
 import json
+import signal
 import subprocess
 import sys
 from decimal import Decimal
@@ -159,8 +160,11 @@ def test_the_smallest_failing_input_is_shown():
     assert "my_entropy([4, 0])" in detail and "ValueError" in detail
 
 
-def test_an_endless_loop_is_stopped(monkeypatch):
+@pytest.mark.parametrize("handler", [signal.default_int_handler, signal.SIG_IGN])
+def test_an_endless_loop_is_stopped(monkeypatch, request, handler):
     monkeypatch.setattr(sheet_module, "CHECK_SECONDS", 0.1)
+    before = signal.signal(signal.SIGINT, handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     assert mark("my_entropy", "def my_entropy(c):\n    while True: pass") == ("time-limit", 0)
 
 
