@@ -127,8 +127,9 @@ def put_through(learner, data, target, tmp_path, expected, export=True, **option
     for i in (0, len(data) - 1):
         row = {name: series.iloc[i] for name, series in data.items()}
         answer = predicted.tolist()[i]
+        # pandas 3.0 cannot take a row across a sparse bool column and a column of numbers.
         sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in data.dtypes)
-        series = (data.astype(object) if sparse else data).iloc[i]  # pandas 3.0 cannot mix them
+        series = pd.Series(row, dtype=object) if sparse else data.iloc[i]
         for given in (row, [row], series, data.iloc[[i]]):
             assert tree.explain(given).prediction == answer
         if export:  # a class of a type that Python lacks comes out as its spelling
@@ -156,14 +157,17 @@ def test_attribute(kind, tmp_path):
         data = pd.DataFrame({"x": stretched(kind), "y": target_for(learner)})
         tree = put_through(learner, data, "y", tmp_path, target_for(learner))
         assert tree.schema.attributes[0].nominal == (kind in NOMINAL)
-        assert "missing" not in tree.explain(data.iloc[0])
+        assert "missing" not in tree.explain(data[:1])
         if learner is not model_tree:  # which needs no test: one linear model fits
             assert tree.find({"x": data.x.iloc[0]}).depth == 1
 
 
 @pytest.mark.parametrize("kind", [kind for kind in COLUMNS if kind != "bool bool"])
 def test_attribute_with_a_gap(kind, tmp_path):
-    x = stretched(kind).reindex(range(2 * N + 1))
+    x = stretched(kind)
+    if kind == "sparse bool":  # with a gap it holds objects, which pandas 3.0 has to be told
+        x = x.astype(pd.SparseDtype(object, False))
+    x = x.reindex(range(2 * N + 1))
     for learner, options in ((dt.c45, {}), (dt.cart, {}), (dt.cart, {"missing": "value"})):
         data = pd.DataFrame({"x": x, "y": [*CLASSES, "no"]})
         tree = put_through(learner, data, "y", tmp_path, [*CLASSES, "no"], **options)
