@@ -52,11 +52,11 @@ def reduced_error_working(
     tree: Tree, validation: pd.DataFrame, *, order: str = "bottom-up"
 ) -> Working:
     """Each decision, with the validation errors if the subtree is kept or replaced by a leaf."""
-    steps, paths = [], {place.node: place for place in tree.places}
+    steps = []
     for node, keep, replace in validation_choices(tree, validation, order):
         leaf = None if errors_saved(keep, replace) > 0 else node.as_leaf(reduced_error.REASON)
         sums = {"keep": keep, "replace": replace}
-        steps.append(Step(paths[node].path(), sums, "replace" if leaf else "keep", leaf))
+        steps.append(Step(tree.place_of[node].path(), sums, "replace" if leaf else "keep", leaf))
     return Working(tree, steps)
 
 
@@ -83,10 +83,10 @@ def prune_cost_complexity(tree: Tree, alpha: float, *, risk: str = "errors") -> 
 
 def weakest_link_working(tree: Tree, *, risk: str = "errors") -> Working:
     """Each weakest link in turn, down to the root, with the alpha at which it goes."""
-    steps, paths = [], {place.node: place for place in tree.places}
+    steps = []
     for link in weakest_links(tree.root, chosen_risk(risk, tree.recipe)):
         leaf = link.node.as_leaf(cost_complexity.REASON)
-        steps.append(Step(paths[link.node].path(), link_sums(link), "replace", leaf))
+        steps.append(Step(tree.place_of[link.node].path(), link_sums(link), "replace", leaf))
     return Working(tree, steps)
 
 

@@ -76,6 +76,11 @@ class Tree:
         """Every node with its number, parent and depth."""
         return places(self.root)
 
+    @cached_property
+    def place_of(self) -> dict[Node, Place]:
+        """The place of each node."""
+        return {place.node: place for place in self.places}
+
     @property
     def size(self) -> int:
         """The number of nodes, leaves included."""
@@ -128,11 +133,10 @@ class Tree:
         if len(data) != 1:
             raise ValueError(f"explain takes one row, such as table.iloc[0], not {len(data)}.")
         values = {name: series.iloc[0] for name, series in data.items()}
-        numbers = {place.node: place.number for place in self.places}
         return explain(
             self.root,
             self.schema,
-            numbers,
+            self.place_of,
             values,
             cells,
             predictor.predictions(cells, stops).tolist()[0],

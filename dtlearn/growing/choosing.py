@@ -34,9 +34,14 @@ def highest_guarded_score(candidates: Candidates) -> int | str:
     best: int | str = "no test has any gain"
     highest = 0.0
     for position, (gain, score) in enumerate(zip(candidates.gains, scores(candidates))):
-        if gain >= average - 0.001 and score > highest + TOLERANCE:
+        if is_average_or_better(gain, average) and score > highest + TOLERANCE:
             best, highest = position, score
     return best
+
+
+def is_average_or_better(gain: float, average: float) -> bool:
+    """C4.5's guard against a high ratio with little gain. J48 allows a little slack."""
+    return gain >= average - 0.001
 
 
 def average_gain(candidates: Candidates) -> float | None:

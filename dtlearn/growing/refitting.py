@@ -7,7 +7,7 @@ import numpy as np
 from dtlearn.growing.loop import largest_first, split, training_parts
 from dtlearn.growing.recipe import Recipe
 from dtlearn.growing.surrogates import find_surrogates
-from dtlearn.nodes.node import Node, walk
+from dtlearn.nodes.node import Node, leading_to, walk
 from dtlearn.nodes.predicting import unready
 from dtlearn.nodes.rows import Rows
 from dtlearn.nodes.walking import Flat, first_stops, flatten
@@ -33,14 +33,11 @@ def refitted(subtree: Node, rows: Rows, recipe: Recipe) -> Node:
 def add_surrogates(root: Node, rows: Rows, recipe: Recipe, below: Collection[Node]) -> None:
     """Work out the surrogates that growing put off, in the subtrees of the nodes `below`."""
     wanted = set(below)
-    on_the_way: set[Node] = set()
     nodes = list(walk(root))
     for node in nodes:
         if node in wanted:
             wanted.update(node.children)
-    for node in reversed(nodes):
-        if (node in wanted and node.surrogates is None) or not on_the_way.isdisjoint(node.children):
-            on_the_way.add(node)
+    on_the_way = leading_to(nodes, lambda node: node in wanted and node.surrogates is None)
     todo = [(root, rows.copy())]
     while todo:
         node, rows = todo.pop()

@@ -5,7 +5,12 @@ import math
 import pandas as pd
 
 from dtlearn.growing.candidates import ILLEGAL, Candidates, find_candidates
-from dtlearn.growing.choosing import average_gain, highest_guarded_score, scores
+from dtlearn.growing.choosing import (
+    average_gain,
+    highest_guarded_score,
+    is_average_or_better,
+    scores,
+)
 from dtlearn.growing.cuts import C45_CUTS
 from dtlearn.growing.recipe import Recipe
 from dtlearn.growing.scanning import ANY_GAIN
@@ -66,15 +71,11 @@ def verdicts(candidates: Candidates, scored: list[float]) -> list[str]:
 
     def verdict(a: int) -> str:
         if candidates.gains[a] == ILLEGAL:
-            paid_for = candidates.rows.table.schema.attributes[a].nominal or math.isnan(
-                candidates.found[a, ANY_GAIN]
-            )
-            return (
-                "too few rows in its branches"
-                if paid_for
-                else "no gain after the penalty for many cuts"
-            )
-        if average is not None and candidates.gains[a] < average - 0.001:
+            numeric = not candidates.rows.table.schema.attributes[a].nominal
+            if numeric and not math.isnan(candidates.found[a, ANY_GAIN]):
+                return "no gain after the penalty for many cuts"
+            return "too few rows in its branches"
+        if average is not None and not is_average_or_better(candidates.gains[a], average):
             return "below the average gain"
         if isinstance(best, str):
             return best

@@ -69,7 +69,7 @@ def model_tree_working(tree: Tree, *, data: pd.DataFrame | None = None) -> Worki
     tree = tree.with_data(data)
     rows = tree.training_rows()
     start = tree.with_root(with_models(tree.root, rows, tree.recipe))
-    steps, paths = [], {place.node: place for place in start.places}
+    steps = []
     for node, subtree, model, replace in model_choices(start.root, rows, tree.recipe):
         sums = {
             "subtree error": subtree.error,
@@ -80,5 +80,7 @@ def model_tree_working(tree: Tree, *, data: pd.DataFrame | None = None) -> Worki
             "replace": model.estimate,
         }
         leaf = node.as_leaf(REASON) if replace else None
-        steps.append(Step(paths[node].path(), sums, "replace" if replace else "keep", leaf))
+        steps.append(
+            Step(start.place_of[node].path(), sums, "replace" if replace else "keep", leaf)
+        )
     return Working(start, steps)

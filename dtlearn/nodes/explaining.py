@@ -9,7 +9,7 @@ import pandas as pd
 
 from dtlearn.columns import plain
 from dtlearn.nodes.attributes import counted
-from dtlearn.nodes.node import Node
+from dtlearn.nodes.node import Node, Place
 from dtlearn.nodes.schema import Schema
 from dtlearn.nodes.tests import UNKNOWN, Test, branch_of
 
@@ -32,7 +32,7 @@ class Explanation:
 def explain(
     root: Node,
     schema: Schema,
-    numbers: Mapping[Node, int],
+    place_of: Mapping[Node, Place],
     row: Mapping,
     cells: np.ndarray,
     prediction: Any,
@@ -42,7 +42,7 @@ def explain(
     steps, shares, todo = [], {}, [(root, 1.0, "", "")]
     while todo:
         node, share, indent, heading = todo.pop()
-        shares[numbers[node]] = share
+        shares[place_of[node].number] = share
         sentence, onward = (
             step(node, row, cells[:, 0]) if node.test else (arrival(node, schema), {})
         )

@@ -115,6 +115,15 @@ def leaves(root: Node) -> list[Node]:
     return [node for node in walk(root) if not node.children]
 
 
+def leading_to(nodes: Sequence[Node], wanted: Callable[[Node], bool]) -> set[Node]:
+    """Of nodes listed parents first, those that are wanted or have a wanted node below them."""
+    found: set[Node] = set()
+    for node in reversed(nodes):
+        if wanted(node) or not found.isdisjoint(node.children):
+            found.add(node)
+    return found
+
+
 def assembled(flat: Sequence[tuple[dict[str, Any], int]]) -> Node:
     """The tree with these nodes, given in the order of `walk` as (fields, number of children)."""
     done: list[Node] = []

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dtlearn.measures.costs import TIE
-from dtlearn.nodes.node import Node
+from dtlearn.nodes.node import Node, leading_to
 from dtlearn.nodes.schema import Schema
 from dtlearn.nodes.walking import flatten, spread
 
@@ -71,10 +71,7 @@ class Predictor:
 
 def unready(nodes: list[Node]) -> np.ndarray:
     """For nodes listed parents first: are there surrogates yet to be found at or below each?"""
-    waiting: set[Node] = set()
-    for node in reversed(nodes):
-        if node.surrogates is None or not waiting.isdisjoint(node.children):
-            waiting.add(node)
+    waiting = leading_to(nodes, lambda node: node.surrogates is None)
     return np.array([node in waiting for node in nodes])
 
 

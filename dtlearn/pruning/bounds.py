@@ -17,9 +17,9 @@ def chosen_bound(confidence: float, z: float | None, bound: Bound | None) -> Bou
     name, and z otherwise. Its own default stands while `confidence` and `z` are left alone.
     """
     at_least(0, confidence=confidence, z=z or 0)
-    asked = z is not None or confidence != USUAL_CONFIDENCE
-    if asked and z is not None and confidence != USUAL_CONFIDENCE:
+    if z is not None and confidence != USUAL_CONFIDENCE:
         raise ValueError("Give either confidence or z: each one fixes the other.")
+    asked = z is not None or confidence != USUAL_CONFIDENCE
     formula = bound or (j48_error if z is None else pessimistic_error)
     functions(bound=formula)
     z, confidence = (z_for(confidence), confidence) if z is None else (z, confidence_for(z))
