@@ -1,6 +1,6 @@
 """A scene as SVG."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from dtlearn.drawing.cards import Line, extent, tag
@@ -13,6 +13,12 @@ from dtlearn.drawing.wrapping import Room, wrap
 
 BRANCH, FADED_BRANCH, LIT_BRANCH = tint(EDGE, 0.8), tint(EDGE, 0.28), tint(ACCENT, 0.8)
 FADED = ' opacity="0.3"'
+
+
+def paper_behind(lines: Sequence[Line], x: float, top: float) -> str:
+    """A blank patch the size of these lines, centred on x."""
+    width, height = extent(lines)
+    return rect(x - width / 2, top, width, height, PAPER) if lines else ""
 
 
 @dataclass
@@ -120,11 +126,12 @@ class Painter:
             parts.append(text(left, top + size, box.badge, size=size, anchor="end", fill=MUTED))
         names = " ".join(["node", *(state for state, holds in states.items() if holds)])
         identity = "" if box.rest else f' data-node="{number}"'
-        backing = ""
-        if states["faded"]:  # or the branches would show through
-            label_width, label_height = extent(box.label)
+        backing = ""  # paper behind whatever is faded, or the branches would show through it
+        if states["faded"]:
             backing = rect(x - width / 2, top, width, height, PAPER)
-            backing += rect(x - label_width / 2, top - box.above, label_width, label_height, PAPER)
+            backing += paper_behind(box.note, x, top + height + 3)
+        if pale_label:
+            backing += paper_behind(box.label, x, top - box.above)
         opening = f'<g class="{names}"{identity}{FADED * states["faded"]}>'
         return f"{backing}{opening}{''.join(parts)}</g>{clear_label}"
 
